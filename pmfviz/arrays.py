@@ -1,0 +1,132 @@
+"""Turn what callers pass into checked float64 arrays, and tell how precise it was."""
+
+from collections.abc import Iterator
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pmfviz.errors import InputError
+from pmfviz.tolerances import EPSILON
+
+Array = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+LARGEST_VALUE = 1e150  # its square is still a float64
+_BLOCK_CELLS = 1 << 19
+
+
+def as_array(values: Any, name: str) -> Array:
+    """Convert an array-like, DataFrame or tensor to finite float64 numbers."""
+    if hasattr(values, "detach"):
+        values = values.detach().cpu()
+    if hasattr(values, "toarray"):
+        raise InputError(f"{name} is a sparse matrix. Pass a dense one, from .toarray().")
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "cmM":
+            raise TypeError(f"it holds {array.dtype} values")
+        array = array.astype(np.float64, copy=False)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} must be real numbers in rows of one length: {error}") from None
+    if np.ma.is_masked(values):
+        raise InputError(f"{name} has masked values. Remove those rows or fill them in.")
+    if array.size and not (array.min() > -LARGEST_VALUE and array.max() < LARGEST_VALUE):
+        place = np.argwhere(~(np.abs(np.atleast_1d(array)) < LARGEST_VALUE))[0]
+        value = np.atleast_1d(array)[tuple(place)]
+        what = "NaN" if np.isnan(value) else "infinite" if np.isinf(value) else "too large"
+        raise InputError(
+            f"{name}{place.tolist()} is {what}. Remove that row or give it a finite value."
+        )
+    return array
+
+
+def as_matrix(values: Any, name: str, columns: int | None = None) -> Array:
+    """Like `as_array`, for a non-empty matrix. With `columns`, one bare row is accepted too."""
+    array = as_array(values, name)
+    if array.size == 0:
+        raise InputError(f"{name} is empty. Give at least one row of numbers.")
+    if array.ndim == 1 and columns in (1, array.size):
+        array = array.reshape(-1, columns)
+    if array.ndim != 2:
+        raise InputError(f"{name} must be a matrix, one row each, but its shape is {array.shape}.")
+    if columns is not None and array.shape[1] != columns:
+        hint = " Rows are samples: transpose it." if len(array) == columns else ""
+        raise InputError(
+            f"{name} has {array.shape[1]} columns, but the polytope's dimension is {columns}.{hint}"
+        )
+    return array
+
+
+def as_count(value: Any, name: str, lowest: int = 1, highest: int | None = None) -> int:
+    """Check a whole number against its range."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < lowest:
+        raise InputError(f"{name} must be a whole number of at least {lowest}, not {value!r}.")
+    if highest is not None and int(value) > highest:
+        raise InputError(f"{name} is {value:,}, above the limit of {highest:,}.")
+    return int(value)
+
+
+def as_number(value: Any, name: str, lowest: float, highest: float) -> float:
+    """Check a real number against its closed range."""
+    if not isinstance(value, Real) or not lowest <= float(value) <= highest:
+        raise InputError(f"{name} must be a number from {lowest:g} to {highest:g}, not {value!r}.")
+    return float(value)
+
+
+def as_generator(seed: Any) -> np.random.Generator:
+    """A private random generator: the global one is never touched."""
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise InputError(f"seed must be a whole number of at least 0, not {seed!r}.") from None
+
+
+def blocks(rows: int, width: int) -> Iterator[slice]:
+    """Slices of `rows` such that a block of rows x `width` stays in the processor's cache."""
+    step = max(1, _BLOCK_CELLS // max(1, width))
+    return (slice(start, start + step) for start in range(0, rows, step))
+
+
+def unit_rows(rows: Array) -> Array:
+    """Each row scaled to length 1; zero rows stay zero."""
+    lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
+    return rows / np.where(lengths > 0, lengths, 1)
+
+
+def rounding_error(values: Array, typed_decimals: int = 4) -> Array:
+    """How far each column may be from the numbers it was saved from.
+
+    Recognises float32, a fixed number of decimals and a fixed number of significant digits.
+    A few short numbers (up to `typed_decimals` decimals) were typed, and are exact.
+    """
+    largest = np.abs(values).max(axis=0)
+    error = EPSILON * largest
+    probe = np.unique(np.abs(values[:: max(1, len(values) // 1000)]))
+    probe = probe[(probe > 1e-30) & (probe < 1e30)]
+    shortest = 3 if len(probe) > 30 else typed_decimals + 1
+
+    def fewest_digits(numbers: Array) -> int | None:
+        for digits in range(13):
+            shifted = numbers * 10.0**digits
+            if shifted.max(initial=0) > 1e13:
+                break
+            if np.all(np.abs(shifted - np.round(shifted)) <= 4 * EPSILON * shifted):
+                return digits
+        return None
+
+    decimals = fewest_digits(probe)
+    mantissa = fewest_digits(probe / 10.0 ** np.floor(np.log10(probe)))
+    if decimals is not None and decimals < shortest:
+        return error
+    if decimals is not None:
+        error = np.maximum(error, 0.5 * 10.0**-decimals)
+    if mantissa is not None and mantissa >= shortest - 1:
+        leading = 10.0 ** np.ceil(np.log10(np.maximum(largest, 1e-30)) - 1)
+        error = np.maximum(error, 0.5 * 10.0**-mantissa * leading)
+    # Text written from float32 has up to nine significant digits.
+    if (mantissa is not None and mantissa <= 8) or np.all(probe.astype(np.float32) == probe):
+        error = np.maximum(error, 2.0**-24 * largest)
+    return error

@@ -1,0 +1,1 @@
+"""Polytopes, ellipsoids, polars and symmetry."""

@@ -1,0 +1,146 @@
+"""Is every linear map of a polytope onto itself a scaled permutation?
+
+Where the MVIE is the unit ball, those maps are orthogonal. They are then the permutations of the
+vertices, or of the facets, that keep all inner products: the automorphisms of a coloured graph.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pmfviz.arrays import Array, Indices
+from pmfviz.errors import InputError
+from pmfviz.geometry.named import L1Ball, NamedPolytope
+from pmfviz.geometry.polytope import Polytope, require_polytope
+from pmfviz.tolerances import ROUNDING_GROWTH, SYMMETRY
+
+MAX_POINTS = 1100
+_COARSEST = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Symmetry:
+    """What a polytope's shape allows.
+
+    `identifiable`: no map of the polytope onto itself mixes the sources. If one does, `map` is
+    such a matrix (s becomes map @ s, about the MVIE's centre if there is an offset).
+    `scattering_suffices`: the same holds for the polytope cut out by the facets that touch the
+    MVIE, so that scattered samples are recovered. If not, `touching_map` shows why.
+    """
+
+    map: Array | None
+    touching_map: Array | None
+
+    @property
+    def identifiable(self) -> bool:
+        return self.map is None
+
+    @property
+    def scattering_suffices(self) -> bool:
+        return self.map is None and self.touching_map is None
+
+
+def require_spanning(polytope: Polytope, offset: bool) -> None:
+    """Refuse the polytopes in which no matrix can be factorized."""
+    if not polytope.spans_space:
+        raise InputError(
+            f"The vertices of this flat polytope do not span all {polytope.dim} dimensions, so "
+            "the mixing cannot be found. Describe it with fewer coordinates."
+        )
+    if offset and polytope.affine_dim < polytope.dim:
+        raise InputError(
+            "A flat polytope such as the simplex already absorbs an offset into its mixing, so "
+            "the two cannot be told apart. Leave the offset out."
+        )
+
+
+def symmetry(polytope: Polytope, offset: bool = False) -> Symmetry:
+    """Test a polytope for identifiability; with `offset`, under affine maps.
+
+    >>> from pmfviz import polytope
+    >>> symmetry(polytope("nonnegative-sparse", 3)).identifiable
+    True
+    >>> symmetry(polytope("nonnegative-sparse", 3), offset=True).identifiable
+    False
+    """
+    require_spanning(require_polytope(polytope), offset)
+    ellipsoid = polytope.ellipsoid
+    # A shape that is symmetric up to the rounding of its numbers was meant to be symmetric.
+    tol = max(SYMMETRY, ellipsoid.tol, min(_COARSEST, ROUNDING_GROWTH * polytope.typed_error))
+    points = polytope.local_vertices if isinstance(polytope, L1Ball) else ellipsoid.facets
+    if len(points) > MAX_POINTS:
+        points = ellipsoid.frame.to_local(polytope.vertices)
+    own = _mixing_map(polytope, points, offset, tol)
+    if isinstance(polytope, NamedPolytope):
+        return Symmetry(own, own)
+    contacts = ellipsoid.contact_directions(min(tol, 1e-3))
+    if own is not None or len(contacts) == len(ellipsoid.facets):
+        return Symmetry(own, own)
+    return Symmetry(own, _mixing_map(polytope, contacts, offset, tol))
+
+
+def _mixing_map(polytope: Polytope, points: Array, offset: bool, tol: float) -> Array | None:
+    """A symmetry of `points`, in the polytope's coordinates, that is no scaled permutation."""
+    if len(points) > MAX_POINTS:
+        raise InputError(
+            f"The symmetry test takes up to {MAX_POINTS:,} facets or vertices, not {len(points):,}."
+        )
+    frame = polytope.ellipsoid.frame
+    flat = polytope.affine_dim < polytope.dim
+    # A linear map keeps the origin. A flat polytope's hull misses it, so any affine map lifts.
+    pinned = np.zeros(polytope.affine_dim) if offset or flat else frame.origin @ frame.dual
+    pinned = pinned / max(1.0, float(np.linalg.norm(pinned)))
+    points = points / np.linalg.norm(points, axis=1).max()
+    basis = np.vstack([frame.basis, frame.origin]) if flat else frame.basis
+    widths = np.linalg.norm(basis, axis=0)
+    while True:
+        spurious = False
+        for order in _automorphisms(points, pinned, tol):
+            left, _, right = np.linalg.svd(points.T @ points[order])
+            turn = left @ right
+            kept = np.vstack([points @ turn - points[order], pinned @ turn - pinned])
+            if np.abs(kept).max() > 2 * tol:
+                spurious = True
+                continue
+            lifted = np.eye(polytope.dim)
+            lifted[: len(turn), : len(turn)] = turn
+            matrix = np.linalg.solve(basis, lifted @ basis).T
+            shares = np.abs(matrix) * widths / widths[:, None]
+            if np.any((shares > 4 * tol * shares.max(axis=1, keepdims=True)).sum(axis=1) > 1):
+                return np.where(shares > 1e-12, matrix, 0.0)
+        if not spurious:
+            return None
+        # Close values chained into one colour and let in maps that are no symmetries.
+        tol /= 4
+
+
+def _colours(values: Array, tol: float) -> Indices:
+    """Equal numbers for values joined by steps of at most `tol`."""
+    order = np.argsort(values)
+    colours = np.empty(len(values), dtype=np.intp)
+    colours[order] = np.cumsum(np.diff(values[order], prepend=values[order[0]]) > tol)
+    return colours
+
+
+def _automorphisms(points: Array, pinned: Array, tol: float) -> list[list[int]]:
+    """Generators of the permutations that keep inner products, those with `pinned` included."""
+    import igraph
+
+    count = len(points)
+    gram = points @ points.T
+    traits = np.column_stack([_colours(np.diag(gram), tol), _colours(points @ pinned, tol)])
+    nodes = np.unique(traits, axis=0, return_inverse=True)[1].ravel()
+    if nodes.max() == count - 1:
+        return []
+    pairs = np.column_stack(np.triu_indices(count, k=1))
+    colours = _colours(gram[pairs[:, 0], pairs[:, 1]], tol)
+    # The commonest colour becomes 0, which needs no edge.
+    colours = np.argsort(np.argsort(-np.bincount(colours), kind="stable"))[colours]
+    # igraph colours nodes only, so each bit of an edge's colour gets a copy of the nodes.
+    layers = max(1, int(colours.max()).bit_length())
+    edges = [pairs[colours >> bit & 1 == 1] + bit * count for bit in range(layers)]
+    below = np.arange((layers - 1) * count)
+    edges.append(np.column_stack([below, below + count]))
+    graph = igraph.Graph(n=layers * count, edges=np.vstack(edges).tolist())
+    palette = (nodes + count * np.arange(layers)[:, None]).ravel().tolist()
+    return [order[:count] for order in graph.automorphism_group(color=palette)]
