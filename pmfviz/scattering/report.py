@@ -1,0 +1,58 @@
+"""What a scattering check found."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pmfviz.arrays import Array, Indices
+
+
+class Verdict(StrEnum):
+    """`holds` comes with a proof and `fails` with a witness; otherwise it is `undecided`."""
+
+    HOLDS = "holds"
+    FAILS = "fails"
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True, eq=False)
+class ScatteringReport:
+    """The verdicts on PMF.SS.i and PMF.SS.ii, to the tolerance `tol`.
+
+    `margin` is the best value of γ found and `margin_bounds` what is proven of it.
+    `witness` is a unit direction w that breaks a condition, or None. Along w the samples stop
+    short of the MVIE, touch it where the polytope does not, or (if any are `outside`, by row
+    number) pass beyond the polytope.
+    """
+
+    ss1: Verdict
+    ss2: Verdict
+    margin: float
+    margin_bounds: tuple[float, float]
+    witness: Array | None
+    outside: Indices
+    tol: float
+
+    @property
+    def ss1_reason(self) -> str:
+        """The verdict on SS.i in plain words."""
+        if len(self.outside):
+            count = len(self.outside)
+            return f"{count:,} sample{' lies' if count == 1 else 's lie'} outside the polytope."
+        if self.ss1 == Verdict.FAILS and self.margin == 0:
+            return "The samples do not surround the centre of the ellipsoid."
+        return {
+            Verdict.HOLDS: "The hull of the samples contains the whole ellipsoid.",
+            Verdict.FAILS: "The ellipsoid sticks out of the hull of the samples.",
+            Verdict.UNDECIDED: "No gap was found, but the proof was not finished.",
+        }[self.ss1]
+
+    @property
+    def ss2_reason(self) -> str:
+        """The verdict on SS.ii in plain words."""
+        if self.ss1 == Verdict.FAILS:
+            return "It cannot hold unless SS.i does."
+        return {
+            Verdict.HOLDS: "The hull touches the ellipsoid only where the polytope does.",
+            Verdict.FAILS: "The hull touches the ellipsoid where the polytope does not.",
+            Verdict.UNDECIDED: "No stray contact was found, but the proof was not finished.",
+        }[self.ss2]
