@@ -1,0 +1,1 @@
+"""Det-Max in torch, the methods it is compared with, and scores."""

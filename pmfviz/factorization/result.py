@@ -1,0 +1,71 @@
+"""What a factorization found."""
+
+from dataclasses import dataclass
+
+from pmfviz.arrays import Array, Indices
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """T iterates, ending in the result. Iterate t unmixes as data @ unmixing[t].T + intercept[t]."""
+
+    unmixing: Array  # T x r x M
+    intercept: Array  # T x r
+    log_det: Array  # of the sources' spread, relative to the result: what Det-Max raises
+    violation: Array  # root mean square distance from the polytope, over up to 1,000 samples
+
+
+@dataclass(frozen=True, eq=False)
+class Factorization:
+    """data (N x M) ≈ sources (N x r) @ mixing.T + offset; with `normalize`, data over its row sums.
+
+    - `sources` lie in the polytope. `unmixed` = data @ unmixing.T + intercept, before projection.
+    - `residual`: the part of the data that the factors miss, as a share of its norm.
+    - `noise`: the estimated standard deviation of the noise in each feature, in the data's units.
+    - `stiffness`: the weight that was chosen for the penalty on leaving the polytope.
+    - `starts_agree`: a second, independent start reached the same optimum.
+    - `outliers`: the rows that the fit left out. They have sources too.
+    - `bound`: on request, a proven limit on the factor by which any exact factorization's
+      determinant can exceed this one's; 1 is optimal, and infinity is no limit at all.
+
+    The published methods have no `stiffness` and a single start: those fields are then None.
+    """
+
+    mixing: Array
+    offset: Array
+    sources: Array
+    unmixed: Array
+    unmixing: Array
+    intercept: Array
+    converged: bool
+    iterations: int
+    residual: float
+    noise: float
+    stiffness: float | None
+    starts_agree: bool | None
+    outliers: Indices
+    bound: float | None
+    history: History | None
+
+    @property
+    def message(self) -> str:
+        """How far to trust the result, in plain words."""
+        if not self.converged:
+            return (
+                "The iteration had not settled when it stopped. Try another seed, a lower rank or "
+                "another polytope."
+            )
+        if self.starts_agree is False:
+            return (
+                "The fit converged, but no second start reached it, so a better one may exist. "
+                "Try another seed or polytope."
+            )
+        agreed = ", and independent starts agree" if self.starts_agree else ""
+        return f"The fit converged{agreed}."
+
+    def __repr__(self) -> str:
+        (samples, rank), features = self.sources.shape, len(self.mixing)
+        return (
+            f"Factorization({samples:,} samples x {features:,} features, rank {rank}, "
+            f"residual {self.residual:.2g}. {self.message})"
+        )

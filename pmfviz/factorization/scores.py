@@ -1,0 +1,61 @@
+"""How close an estimated mixing matrix is to the true one, whatever its order and scale."""
+
+from typing import Any
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from pmfviz.arrays import Array, Indices, as_matrix, unit_rows
+from pmfviz.errors import InputError
+
+PERFECT_SIR = 300.0  # dB; float64 resolves no more
+
+
+def sir(estimated_mixing: Any, true_mixing: Any, true_sources: Any = None) -> float:
+    """The signal-to-interference ratio in dB: 20 is usable, 60 is exact for any purpose.
+
+    Both matrices are M x r. Without `true_sources`, all sources count as equally strong.
+
+    >>> round(sir([[0, 2], [1, 0]], [[1, 0.01], [0.01, 1]]))
+    40
+    """
+    power = _gains(estimated_mixing, true_mixing, true_sources) ** 2
+    rows, columns = linear_sum_assignment(power, maximize=True)
+    matched = power[rows, columns].sum()
+    power[rows, columns] = 0
+    # An output that carries none of the sources is all interference.
+    unmatched = power.sum() + np.round(len(power) - matched - power.sum())
+    floor = 10 ** (-PERFECT_SIR / 10)
+    return float(10 * np.log10(np.clip(matched / max(unmatched, floor), floor, 1 / floor)))
+
+
+def match_sources(
+    estimated_mixing: Any, true_mixing: Any, true_sources: Any
+) -> tuple[Indices, Array]:
+    """For each true source: the estimated one that stands for it, and that one's sign."""
+    gains = _gains(estimated_mixing, true_mixing, true_sources)
+    truth, order = linear_sum_assignment(gains.T**2, maximize=True)
+    return order, np.where(gains[order, truth] < 0, -1.0, 1.0)
+
+
+def spectral_angle(estimated_mixing: Any, true_mixing: Any) -> float:
+    """The mean angle between matched columns, in degrees."""
+    estimate, truth = (unit_rows(matrix.T) for matrix in _pair(estimated_mixing, true_mixing))
+    angles = np.degrees(np.arccos(np.abs(estimate @ truth.T).clip(max=1)))
+    return float(angles[linear_sum_assignment(angles)].mean())
+
+
+def _pair(estimated_mixing: Any, true_mixing: Any) -> tuple[Array, Array]:
+    estimate = as_matrix(estimated_mixing, "estimated_mixing")
+    truth = as_matrix(true_mixing, "true_mixing")
+    if estimate.shape != truth.shape:
+        raise InputError(f"The mixing matrices differ in shape: {estimate.shape}, {truth.shape}.")
+    return estimate, truth
+
+
+def _gains(estimated_mixing: Any, true_mixing: Any, true_sources: Any) -> Array:
+    """How much of each true source (column) is in each estimated one (unit row)."""
+    estimate, truth = _pair(estimated_mixing, true_mixing)
+    if true_sources is not None:
+        truth = truth * as_matrix(true_sources, "true_sources", truth.shape[1]).std(axis=0)
+    return unit_rows(np.linalg.pinv(unit_rows(estimate.T).T) @ truth)

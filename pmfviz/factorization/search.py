@@ -1,0 +1,86 @@
+"""Try many starts on a few samples, to learn which minima are worth following."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from pmfviz.factorization.newton import Minimum, minimise
+from pmfviz.factorization.penalties import Cloud
+from pmfviz.factorization.starts import random_starts
+
+_SAME_VALUE = 5e-4
+_MOST_ROUNDS = 6
+_MOST_CANDIDATES = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """A batch of matrices, and for each the number of the start that it came from."""
+
+    unmixing: Tensor
+    names: list[int]
+
+    def __getitem__(self, which: list[int]) -> "Candidates":
+        return Candidates(self.unmixing[which], [self.names[index] for index in which])
+
+
+class Searcher:
+    """Draws starts and minimises from them, keeping count and a record of every iterate."""
+
+    def __init__(
+        self, mean: np.ndarray, origin: np.ndarray, affine: bool, rng: np.random.Generator
+    ) -> None:
+        self._setting = mean, origin, affine, rng
+        self._log: list[tuple[list[int], list[Tensor]]] = []
+        self._drawn = 0
+        self.steps = 0
+        self.repeats: dict[int, int] = {}  # how many starts ended where this one did
+
+    def minimise(
+        self, cloud: Cloud, start: Candidates, stiffness: float, tolerance: float
+    ) -> Minimum:
+        self._log.append((start.names, [start.unmixing]))
+        found = minimise(cloud, start.unmixing, stiffness, tolerance, history=self._log[-1][1])
+        self.steps += found.steps
+        return found
+
+    def iterates(self, name: int) -> list[Tensor]:
+        return [
+            batch[names.index(name)]
+            for names, batches in self._log
+            if name in names
+            for batch in batches
+        ]
+
+    def draw(self, count: int, like: Tensor) -> Candidates:
+        self._drawn += count
+        starts = like.new_tensor(random_starts(count, *self._setting))
+        return Candidates(starts, list(range(self._drawn - count, self._drawn)))
+
+    def best_minima(
+        self, cloud: Cloud, first: Candidates, schedule: tuple[float, float], wanted: int
+    ) -> tuple[Candidates, list[float]]:
+        """The best distinct minima and their values. Draws more until `wanted` starts agree."""
+        found: list[tuple[float, int, Tensor]] = []
+        for round_ in range(_MOST_ROUNDS):
+            batch = self.draw(len(first.names), first.unmixing) if round_ else first
+            for stiffness, tolerance in zip(schedule, (3e-3, 1e-4), strict=True):
+                result = self.minimise(cloud, batch, stiffness, tolerance)
+                batch = Candidates(result.unmixing, batch.names)
+            values = result.value.nan_to_num(torch.inf).tolist()
+            found += zip(values, batch.names, batch.unmixing, strict=True)
+            found.sort(key=lambda entry: entry[:2])
+            if found[wanted - 1][0] - found[0][0] < _SAME_VALUE:
+                break
+        distinct = found[:1]
+        for entry in found:
+            if entry[0] - distinct[-1][0] >= _SAME_VALUE:
+                distinct.append(entry)
+            self.repeats[distinct[-1][1]] = self.repeats.get(distinct[-1][1], 0) + 1
+        # A value can still rise by about its penalty term, so nearer rivals stay in the race.
+        slack = float(result.violation.squares.min()) * schedule[-1] / cloud.total / 2
+        kept = [e for e in distinct[:_MOST_CANDIDATES] if e[0] <= found[0][0] + max(slack, 0.02)]
+        values, names, matrices = map(list, zip(*kept, strict=True))
+        return Candidates(torch.stack(matrices), names), values
