@@ -15,7 +15,7 @@ from pmfviz.factorization.fit import Progress, factorize
 from pmfviz.factorization.mixing import Mixture
 from pmfviz.factorization.nonnegative import nmf, tri_factorize
 from pmfviz.factorization.published import ITERATIONS
-from pmfviz.factorization.scores import sir
+from pmfviz.factorization.scores import aligned, sir
 from pmfviz.geometry.polytope import Polytope
 
 # What each method takes for granted, and so where it wins.
@@ -91,6 +91,14 @@ def compare(
         except ValueError as error:
             outcome = Outcome(name, time.perf_counter() - start, None, None, str(error))
         yield outcome
+
+
+def matched_sources(mixture: Mixture, mixing: Array) -> Array:
+    """What `mixing` makes of the data, in the true sources' order, sign, mean and spread."""
+    turn = aligned(mixing, mixture.mixing, mixture.sources)
+    found, truth = mixture.data @ np.linalg.pinv(mixing).T @ turn, mixture.sources
+    scores = (found - found.mean(axis=0)) / found.std(axis=0).clip(min=1e-300)
+    return truth.mean(axis=0) + truth.std(axis=0) * scores
 
 
 def applicable(mixture: Mixture) -> list[str]:

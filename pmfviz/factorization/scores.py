@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from pmfviz.arrays import Array, Indices, as_matrix, unit_rows
+from pmfviz.arrays import Array, as_matrix, unit_rows
 from pmfviz.errors import InputError
 
 PERFECT_SIR = 300.0  # dB; float64 resolves no more
@@ -29,13 +29,13 @@ def sir(estimated_mixing: Any, true_mixing: Any, true_sources: Any = None) -> fl
     return float(10 * np.log10(np.clip(matched / max(unmatched, floor), floor, 1 / floor)))
 
 
-def match_sources(
-    estimated_mixing: Any, true_mixing: Any, true_sources: Any
-) -> tuple[Indices, Array]:
-    """For each true source: the estimated one that stands for it, and that one's sign."""
+def aligned(estimated_mixing: Any, true_mixing: Any, true_sources: Any) -> Array:
+    """The signed permutation T with which estimated sources @ T line up with the true ones."""
     gains = _gains(estimated_mixing, true_mixing, true_sources)
-    truth, order = linear_sum_assignment(gains.T**2, maximize=True)
-    return order, np.where(gains[order, truth] < 0, -1.0, 1.0)
+    matches = linear_sum_assignment(gains**2, maximize=True)
+    turn = np.zeros_like(gains)
+    turn[matches] = np.where(gains[matches] < 0, -1, 1)
+    return turn
 
 
 def spectral_angle(estimated_mixing: Any, true_mixing: Any) -> float:

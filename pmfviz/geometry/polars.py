@@ -8,7 +8,7 @@ import numpy as np
 from pmfviz.arrays import Array, as_matrix, as_number
 from pmfviz.geometry.hulls import extreme_points
 from pmfviz.geometry.polytope import Polytope, mvie
-from pmfviz.tolerances import INCIDENCE, VERDICT
+from pmfviz.tolerances import INCIDENCE
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,7 @@ class HullPolar:
     clipped: bool
 
 
-def hull_polar(samples: Any, polytope: Polytope, clip: float = 1e6) -> HullPolar:
+def hull_polar(samples: Any, polytope: Polytope, clip: float = 1e3) -> HullPolar:
     """{u : u·(s - g) <= 1 for every sample s}, g the centre of the polytope's MVIE.
 
     It is unbounded if g is not inside conv(S), so it is cut at `clip` times the size of E*.
@@ -30,16 +30,14 @@ def hull_polar(samples: Any, polytope: Polytope, clip: float = 1e6) -> HullPolar
     """
     frame = mvie(polytope).frame
     points = frame.to_local(as_matrix(samples, "samples", polytope.dim))
-    facets, clipped = clipped_polar_facets(points, as_number(clip, "clip", 1, 1e9))
+    clip = as_number(clip, "clip", 1, 1e9)
+    rows = np.vstack([points, clipping_walls(polytope.affine_dim, clip)])
+    keep = extreme_points(rows, INCIDENCE)
     polar = Polytope(frame.polar())
-    polar.local_facets = facets
-    return HullPolar(polar, clipped)
+    polar.local_facets = rows[keep]
+    return HullPolar(polar, clipped=bool(keep.max() >= len(points)))
 
 
-def clipped_polar_facets(points: Array, clip: float) -> tuple[Array, bool]:
-    """The facets of {u : points @ u <= 1, |u|∞ <= clip}, and whether the box is among them."""
-    dim = points.shape[1]
-    walls = np.vstack([np.eye(dim), -np.eye(dim)]) / clip
-    rows = np.vstack([points, walls])
-    keep = extreme_points(rows, max(INCIDENCE, VERDICT / clip))
-    return rows[keep], bool(keep.max() >= len(points))
+def clipping_walls(dim: int, clip: float) -> Array:
+    """Points that, added to a hull, cut its polar down to the box |u|∞ <= clip."""
+    return np.vstack([np.eye(dim), -np.eye(dim)]) / clip

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from math import floor, log10
 
 from pmfviz.arrays import Array, Indices
 
@@ -33,16 +34,26 @@ class ScatteringReport:
     tol: float
 
     @property
+    def margin_text(self) -> str:
+        """The margin with enough digits that one short of 1 never looks like 1."""
+        short = self.ss1 == Verdict.FAILS and self.margin < 1 - self.tol
+        digits = max(3, 1 - floor(log10(1 - self.margin))) if short else 3
+        low, high = self.margin_bounds
+        if high - low <= max(2 * self.tol, 1e-6):
+            return f"{high:.{digits}f}"
+        return f"{floor(low * 1000) / 1000:.3f} to {high:.{digits}f}"
+
+    @property
     def ss1_reason(self) -> str:
         """The verdict on SS.i in plain words."""
         if len(self.outside):
             count = len(self.outside)
             return f"{count:,} sample{' lies' if count == 1 else 's lie'} outside the polytope."
         if self.ss1 == Verdict.FAILS and self.margin == 0:
-            return "The samples do not surround the centre of the ellipsoid."
+            return "The samples do not surround the centre."
         return {
-            Verdict.HOLDS: "The hull of the samples contains the whole ellipsoid.",
-            Verdict.FAILS: "The ellipsoid sticks out of the hull of the samples.",
+            Verdict.HOLDS: "The samples' hull contains the ellipsoid.",
+            Verdict.FAILS: "The ellipsoid sticks out of the samples' hull.",
             Verdict.UNDECIDED: "No gap was found, but the proof was not finished.",
         }[self.ss1]
 
@@ -52,7 +63,7 @@ class ScatteringReport:
         if self.ss1 == Verdict.FAILS:
             return "It cannot hold unless SS.i does."
         return {
-            Verdict.HOLDS: "The hull touches the ellipsoid only where the polytope does.",
-            Verdict.FAILS: "The hull touches the ellipsoid where the polytope does not.",
+            Verdict.HOLDS: "It touches it only where the polytope does.",
+            Verdict.FAILS: "It touches it where the polytope does not.",
             Verdict.UNDECIDED: "No stray contact was found, but the proof was not finished.",
         }[self.ss2]

@@ -49,7 +49,7 @@ def sample(
         )
     match method:
         case "scattered":
-            corners = _cut_corners(polytope, rng)
+            corners = cut_corners(polytope, rng)
             return rng.permutation(np.vstack([corners, _uniform(polytope, n - len(corners), rng)]))
         case "inflated":
             dim = polytope.affine_dim
@@ -84,7 +84,7 @@ def t_copula(n: int, dim: int, correlation: float, rng: np.random.Generator) -> 
     return stdtr(4, normal / np.sqrt(rng.chisquare(4, (n, 1)) / 4))
 
 
-def _cut_corners(polytope: Polytope, rng: np.random.Generator) -> Array:
+def cut_corners(polytope: Polytope, rng: np.random.Generator) -> Array:
     """Two points on each edge. Their hull is P with each vertex cut off well clear of E."""
     if polytope.affine_dim == 1:
         return polytope.vertices

@@ -1,0 +1,110 @@
+"""Polytopes in files: cdd/lrs, CSV, JSON and typed inequalities. See docs/formats.md."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pmfviz.arrays import Array
+from pmfviz.errors import InputError
+from pmfviz.geometry.polytope import Polytope, require_polytope
+from pmfviz.io.cdd import format_cdd, fraction, parse_cdd
+from pmfviz.io.columns import features_of
+from pmfviz.io.delimited import read_delimited
+from pmfviz.io.files import File, open_file
+
+FORMATS = (".json", ".csv", ".ine", ".ext", ".txt")
+MAX_BYTES = 20 << 20
+_BOUND_NAMES = ("b", "rhs", "bound")
+
+
+def read_polytope(source: Any) -> Polytope:
+    """Read a polytope from a path or a named binary stream."""
+    file = open_file(source, MAX_BYTES)
+    text = file.text
+    if file.suffix in (".ine", ".ext") or re.search(r"^[ \t]*begin\s*$", text, re.M):
+        return parse_cdd(text, file.suffix)
+    if file.suffix == ".json":
+        return _parse_json(text)
+    if file.suffix not in (".csv", ".tsv") and re.search("[<>=≤≥]", text):
+        return Polytope.parse(text)
+    return _parse_table(file)
+
+
+def write_polytope(polytope: Polytope, path: str | Path) -> None:
+    """Write a file that `read_polytope` reads back, in the format that its suffix names."""
+    Path(path).write_text(format_polytope(polytope, Path(path).suffix.lower()), encoding="utf-8")
+
+
+def format_polytope(polytope: Polytope, suffix: str) -> str:
+    if suffix not in FORMATS:
+        raise InputError(f"Polytopes are written as {', '.join(FORMATS)}, not {suffix!r}.")
+    if suffix in (".ine", ".ext"):
+        return format_cdd(require_polytope(polytope), vertices=suffix == ".ext")
+    normals, bounds = require_polytope(polytope).halfspaces
+    if suffix == ".json":
+        return json.dumps({"A": normals.tolist(), "b": bounds.tolist()}) + "\n"
+    rows = np.column_stack([normals, bounds]).tolist()
+    if suffix == ".csv":
+        lines = [",".join([*(f"a{i + 1}" for i in range(polytope.dim)), "b"])]
+        return "\n".join([*lines, *(",".join(map(repr, row)) for row in rows), ""])
+    terms = (" ".join(f"{a:+} s{i + 1}" for i, a in enumerate(row[:-1]) if a) for row in rows)
+    return "".join(f"{left} <= {row[-1]!r}\n" for left, row in zip(terms, rows, strict=True))
+
+
+def from_rows(rows: Array) -> Polytope:
+    """From rows (a, b), each meaning a·x <= b."""
+    if rows.ndim != 2 or rows.shape[1] < 2:
+        raise InputError("Each halfspace needs its coefficients and then its bound b.")
+    return Polytope.from_halfspaces(rows[:, :-1], rows[:, -1])
+
+
+def _parse_json(text: str) -> Polytope:
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The file is not valid JSON: {error}.") from None
+    fields = (
+        {key.strip().lower(): value for key, value in content.items()}
+        if isinstance(content, dict)
+        else {}
+    )
+    if "a" in fields and "b" in fields:
+        return Polytope.from_halfspaces(fields["a"], fields["b"])
+    if "vertices" in fields:
+        return Polytope.from_vertices(fields["vertices"])
+    if "inequalities" in fields:
+        return Polytope.parse(fields["inequalities"])
+    raise InputError('A JSON polytope needs "A" and "b", or "vertices", or "inequalities".')
+
+
+def _parse_table(file: File) -> Polytope:
+    ratio = r"(?<![\w./])[0-9]+/[0-9]+(?![\w./])"
+    text = re.sub(ratio, lambda match: repr(fraction(match.group())), file.text)
+    sheet = read_delimited(replace(file, content=text.encode()), header=None, decimal=None)
+    headings = [name.lower() for name in sheet.names]
+    counted = [
+        name or "column 1" for name in sheet.names[:1] if name.lower() in ("", "id", "index")
+    ]
+    values, names, aside, _ = features_of(sheet, (), counted, find_axes=False)
+    if any(column.reason == "labels" for column in aside) and re.search("[>≥]|[^<]=", text):
+        raise InputError(
+            "A table of halfspaces means a·x <= b in every row. Negate the other rows."
+        )
+    bound = [place for place, name in enumerate(names) if name.lower() in _BOUND_NAMES]
+    if bound and "c" not in headings:
+        return Polytope.from_halfspaces(np.delete(values, bound[0], axis=1), values[:, bound[0]])
+    if not any(headings):
+        as_halfspaces = None
+        with suppress(InputError):
+            as_halfspaces = from_rows(values)
+        if as_halfspaces is not None and as_halfspaces.affine_dim == as_halfspaces.dim:
+            raise InputError(
+                f"The rows of {file.name} could be vertices or halfspaces. Add a header: "
+                "s1,s2,... for vertices, or a1,a2,...,b for halfspaces."
+            )
+    return Polytope.from_vertices(values)
