@@ -1,0 +1,164 @@
+"""Plotly traces and layouts as plain dictionaries, which cost no time to validate.
+
+One colour stands for one object everywhere. The colours are Okabe and Ito's, which stay apart for
+colour-blind readers, on light and on dark.
+"""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from pmfviz.arrays import Array
+from pmfviz.figures.outline import Outline
+
+Trace = dict[str, Any]
+Figure = dict[str, Any]
+
+POLYTOPE = "#8a8f98"
+ELLIPSOID = "#e69f00"
+HULL = "#2b8fd0"
+FAILURE = "#d6479b"
+RECOVERED = "#009e73"
+SERIES = (HULL, ELLIPSOID, RECOVERED, FAILURE, "#d55e00", "#56b4e9", POLYTOPE, "#b8ac1e")
+GRID = "rgba(128,128,128,0.2)"
+CLEAR = "rgba(0,0,0,0)"
+
+MAX_DRAWN = 10_000
+_MOST_EDGES = 900
+_MOST_SVG_POINTS = 1_500
+_LONGEST_ASPECT = 40
+
+
+def label(text: str) -> str:
+    """Users' text for plotly, which would read tags in it."""
+    return escape(text, quote=False)
+
+
+def thin(rows: Array, most: int = MAX_DRAWN) -> Array:
+    """At most `most` rows; the same ones of any array of this length."""
+    if len(rows) <= most:
+        return rows
+    return rows[np.sort(np.random.default_rng(0).choice(len(rows), most, replace=False))]
+
+
+def _coordinates(points: Array) -> Trace:
+    if points.shape[1] == 1:
+        points = np.column_stack([points, 0 * points])
+    kind = "scatter3d" if points.shape[1] == 3 else "scatter"
+    return {"type": kind, **dict(zip("xyz", points.T, strict=False))}
+
+
+def dots(points: Array, name: str, colour: str, size: float = 0, **marker: Any) -> Trace:
+    trace = _coordinates(points)
+    size = size or float(np.clip(30 / max(1, len(points)) ** 0.3, 2.5, 9))
+    if trace["type"] == "scatter3d":
+        size *= 0.5
+    elif len(points) > _MOST_SVG_POINTS:
+        trace["type"] = "scattergl"
+    marker = {"color": colour, "size": size, **marker}
+    return trace | {"mode": "markers", "name": name, "marker": marker, "hoverinfo": "x+y+z+name"}
+
+
+def segments(ends: Array, name: str, colour: str, width: float = 2, **line: Any) -> Trace:
+    """`ends` is segments x 2 x dimension."""
+    path = np.concatenate([ends, np.full_like(ends[:, :1], np.nan)], axis=1)
+    trace = _coordinates(path.reshape(-1, ends.shape[2]))
+    line = {"color": colour, "width": width * (1.6 if "z" in trace else 1), **line}
+    return trace | {"mode": "lines", "name": name, "line": line, "hoverinfo": "skip"}
+
+
+def solid(shape: Outline, name: str, colour: str, fill: float, width: float = 2) -> list[Trace]:
+    """True edges with faint faces: plotly does not sort transparent meshes by depth."""
+    vertices = shape.vertices
+    if vertices.shape[1] < 3:
+        ring = _coordinates(np.vstack([vertices, vertices[:1]]))
+        red, green, blue = bytes.fromhex(colour[1:])
+        style = {"fill": "toself", "fillcolor": f"rgba({red},{green},{blue},{fill})"}
+        line = {"color": colour, "width": width if vertices.shape[1] == 2 else 2 + 60 * fill}
+        return [ring | style | {"mode": "lines", "name": name, "line": line, "hoverinfo": "skip"}]
+    ends = vertices[shape.edges]
+    if len(ends) > _MOST_EDGES:
+        # Thousands of short edges would paint the faces over.
+        ends = ends[np.argsort(-np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1))[:_MOST_EDGES]]
+    traces = [segments(ends, name, colour, width * (0.5 if len(ends) > 150 else 1))]
+    if fill and len(shape.triangles):
+        faces = _coordinates(vertices) | dict(zip("ijk", shape.triangles.T, strict=True))
+        style = {"color": colour, "opacity": fill, "hoverinfo": "skip", "flatshading": True}
+        traces.append(faces | style | {"type": "mesh3d", "name": name, "showlegend": False})
+    return [trace | {"legendgroup": name} for trace in traces]
+
+
+def plain_layout(title: str, x: str = "", y: str = "") -> dict[str, Any]:
+    return {
+        "title": {"text": title, "x": 0.5, "y": 0.985, "yanchor": "top"},
+        "margin": {"l": 10, "r": 10, "t": 34, "b": 10},
+        "paper_bgcolor": CLEAR,
+        "plot_bgcolor": CLEAR,
+        "legend": {
+            "orientation": "h",
+            "x": 0.5,
+            "xanchor": "center",
+            "y": 0,
+            "yref": "container",
+            "yanchor": "bottom",
+        },
+        "colorway": list(SERIES),
+        "xaxis": _axis(x) | {"automargin": True},
+        "yaxis": _axis(y) | {"automargin": True},
+    }
+
+
+def space(
+    traces: list[Trace], title: str, labels: Sequence[str], extent: Array, note: str = ""
+) -> Figure:
+    """A figure with equal scales that holds the points of `extent`."""
+    low, high = extent.min(axis=0), extent.max(axis=0)
+    widths = (
+        np.maximum(high - low, 1e-9 * (high - low).max()) if (high > low).any() else low * 0 + 1
+    )
+    equal = widths.max() <= _LONGEST_ASPECT * widths.min()
+    note = note if equal else f"{note} Scales differ.".strip()
+    pad = 0.07 * (widths.max() if equal else widths)
+    ranges = np.column_stack([low - pad, high + pad])
+    layout = plain_layout(title, *labels[:2])
+    # The room for a note is always kept, so that a picture holds still when one appears.
+    layout["title"]["subtitle"] = {"text": note}
+    layout["margin"]["t"] = 46
+    if len(labels) == 3:
+        sides = np.ptp(ranges, axis=1)
+        ratio = (sides / sides.max() if equal else np.ones(3)).tolist()
+        layout["scene"] = {
+            f"{letter}axis": _axis(name)
+            | {"range": span, "showbackground": False, "showspikes": False, "nticks": 5}
+            for letter, name, span in zip("xyz", labels, ranges.tolist(), strict=True)
+        } | {
+            "aspectmode": "manual",
+            "aspectratio": dict(zip("xyz", ratio, strict=True)),
+            "camera": {
+                "eye": {"x": 1.72, "y": 1.02, "z": 0.72},
+                "center": {"x": 0, "y": 0, "z": -0.16},
+            },
+        }
+        del layout["xaxis"], layout["yaxis"]
+        return {"data": traces, "layout": layout}
+    layout["xaxis"] |= {"range": ranges[0].tolist(), "constrain": "domain"}
+    if len(labels) == 1:
+        layout["yaxis"] |= {"range": [-1, 1], "visible": False}
+    else:
+        layout["yaxis"] |= {"range": ranges[1].tolist(), "constrain": "domain"}
+        layout["yaxis"] |= {"scaleanchor": "x"} if equal else {}
+    return {"data": traces, "layout": layout}
+
+
+def callout(figure: Figure, point: Array, text: str) -> None:
+    """Point at something. Unlike a marker, a callout shows through the solids of a 3-D scene."""
+    place = dict(zip("xyz", [*point.tolist(), 0][: max(2, len(point))], strict=False))
+    style = {"arrowcolor": FAILURE, "arrowwidth": 2, "ax": 30, "ay": -30, "standoff": 6}
+    badge = {"text": text, "bgcolor": FAILURE, "font": {"color": "white"}, "borderpad": 2}
+    figure["layout"].get("scene", figure["layout"])["annotations"] = [place | style | badge]
+
+
+def _axis(name: str) -> dict[str, Any]:
+    return {"title": {"text": name}, "gridcolor": GRID, "zerolinecolor": GRID}
