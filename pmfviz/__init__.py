@@ -28,6 +28,8 @@ _HOMES = {
     "factorization.rival": ["find_rival"],
     "factorization.scores": ["sir", "spectral_angle"],
     "figures.notebook": ["plot_factorization", "plot_scattering"],
+    "diagnosis.diagnose": ["diagnose"],
+    "diagnosis.result": ["Diagnosis"],
     "io.scenes": ["Scene"],
     "io.polytope_files": ["read_polytope", "write_polytope"],
     "io.tables": ["Table", "read_table", "table_parts"],

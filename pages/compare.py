@@ -1,0 +1,47 @@
+"""Det-Max beside other methods, on the same data."""
+
+from functools import partial
+
+import streamlit as st
+
+from pmfviz.factorization import comparison
+from pmfviz.io.scenes import Scene
+from pmfviz.ui.chrome import explaining, kept, progress_bar, recall, remember
+from pmfviz.ui.comparison import show_outcomes
+from pmfviz.ui.problems import scene_problem
+from pmfviz.ui.scene_store import SceneStore
+
+CASES = {
+    "Correlated sources": Scene("antisparse", 2, sampler="correlated", n=3000, correlation=0.7),
+    "Independent sources": Scene("antisparse", 2, sampler="uniform", n=3000),
+    "No pure samples": Scene("simplex", 3, sampler="inflated", n=1000, inflation=1.3),
+    "Sources far from the facets": Scene("sparse", 3, sampler="inflated", n=1000, inflation=0.9),
+}
+
+store = SceneStore.of_visitor()
+with st.container(horizontal=True, vertical_alignment="center"):
+    started = st.button("Run", type="primary")
+    st.caption("on the samples from Explore, or try:", width="content")
+    for title, case in CASES.items():
+        started |= st.button(title, on_click=partial(store.set, case))
+
+with explaining():
+    with st.sidebar:
+        problem = scene_problem()
+        iterations = st.select_slider(
+            "Iterations of the published methods", [100, 1000, 10_000], 10_000, **kept("iterations")
+        )
+    truth, key = problem.truth, (problem.key, iterations)
+    assert truth is not None
+    with progress_bar("Running each method") as advance:
+        if started:
+            advance(0)
+            runs = comparison.compare(
+                truth, problem.polytope, iterations=iterations, progress=advance
+            )
+            remember("comparison", key, lambda: list(runs))
+    if outcomes := recall("comparison", key):
+        show_outcomes(problem, outcomes)
+    else:
+        st.info("Press Run to unmix the same data with each of these methods.")
+        st.table({name: comparison.ASSUMPTIONS[name] for name in comparison.applicable(truth)})

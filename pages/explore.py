@@ -1,0 +1,58 @@
+"""Samples in a polytope, their polars, and the verdict on them."""
+
+import streamlit as st
+
+from pmfviz.scattering.report import Verdict
+from pmfviz.ui import details
+from pmfviz.ui.chrome import explaining, presentation_button, presenting
+from pmfviz.ui.scene_controls import scene_controls
+from pmfviz.ui.scene_store import SceneStore
+from pmfviz.ui.sharing import follow_link, show_code, show_sharing, write_link
+from pmfviz.ui.stage import edit_buttons, show_domains
+from pmfviz.ui.verdicts import checked, show_verdicts
+
+store = SceneStore.of_visitor()
+follow_link(store)
+with st.sidebar:
+    scene_controls(store)
+write_link(store)
+drawn_for = store.scene
+
+
+@st.fragment
+def stage() -> None:
+    """A drag reruns only this part; the sidebar and the link catch up when it ends."""
+    if store.scene != drawn_for and not store.dragging:
+        st.rerun()
+    with st.container():
+        store.show_problem()
+    with explaining():
+        scene = store.scene
+        report = checked(scene)
+        result = show_verdicts(report, scene.polytope)
+        both = show_domains(store, report, height=420)
+        edit_buttons(store, report)
+        if presenting():
+            return
+        details.show_mixing_map(result.symmetry)
+        if result.verdict == Verdict.FAILS and not store.dragging:
+            with explaining():
+                details.show_rival(scene)
+        nonnegative = scene.polytope.dim > 1 and scene.samples.min() >= -1e-9
+        if nonnegative and st.toggle("NMF's conditions and cone", **store.bound("cone")):
+            with explaining():
+                details.show_cone(scene)
+        panels = {
+            "Ellipsoid and certificate": lambda: details.show_certificate(scene.polytope, report),
+            "Edit the samples": lambda: details.edit_samples(store),
+            "Share and export": lambda: show_sharing(store, report, [both.sample, both.polar]),
+            "Show the code": lambda: show_code(scene),
+        }
+        if panel := st.pills("More", panels, label_visibility="collapsed", key="panel"):
+            panels[panel]()
+        return
+    if presenting():
+        presentation_button()
+
+
+stage()

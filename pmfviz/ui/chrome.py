@@ -1,0 +1,102 @@
+"""What all pages share: the look, presentation mode, and how messages are shown."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from pmfviz.errors import InputError
+
+Result = TypeVar("Result")
+
+_STYLE = (Path(__file__).parent / "style.css").read_text(encoding="utf-8")
+_PRESENTATION = """
+html { font-size: 21px !important; }
+[data-testid="stSidebar"], [data-testid="stHeader"] { display: none !important; }
+[data-testid="stMainBlockContainer"] { padding-top: 0.6rem; }
+"""
+_ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect x="2" y="2" width="28" '
+    'height="28" fill="none" stroke="#8a8f98" stroke-width="3"/><circle cx="16" cy="16" r="12" '
+    'fill="#e69f00"/></svg>'
+)
+# Words and shapes carry the verdict; colour only repeats it.
+MARKS = {"holds": "✓", "fails": "✗", "undecided": "?"}
+
+
+def set_up_page() -> None:
+    st.set_page_config(page_title="pmfviz", page_icon=_ICON, layout="wide")
+    st.html(f"<style>{_STYLE}{_PRESENTATION * presenting()}</style>")
+
+
+def presenting() -> bool:
+    return bool(st.session_state.get("presenting"))
+
+
+def presentation_button() -> None:
+    label = "Leave presentation" if presenting() else "Present"
+    st.button(label, on_click=partial(st.session_state.update, presenting=not presenting()))
+
+
+def plain(text: str) -> str:
+    """Markdown that shows `text` as it is. Joiners keep addresses and :codes: from coming alive."""
+    text = re.sub(
+        r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?=@)|(?<=[-<>~])(?=[-=>])", "\u2060", text, flags=re.I
+    )
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
+
+
+def headline(good: bool | None, title: str, reason: str) -> None:
+    """The page's finding. None stands for neither good nor bad."""
+    box = st.success if good else st.info if good is None else st.warning
+    mark = MARKS["holds" if good else "undecided" if good is None else "fails"]
+    box(f"**{mark} {title}** {plain(reason)}")
+
+
+@contextmanager
+def explaining() -> Iterator[None]:
+    """Show bad input as a message, and go on below the block."""
+    try:
+        yield
+    except InputError as error:
+        st.error(plain(str(error)))
+
+
+@contextmanager
+def progress_bar(text: str) -> Iterator[Callable[[float], None]]:
+    """A callback for the library's `progress`. The bar shows on the first call."""
+    place, shown = st.empty(), -1
+
+    def advance(share: float) -> None:
+        nonlocal shown
+        if (percent := int(100 * min(1.0, max(0.0, share)))) != shown:
+            shown = percent
+            place.progress(percent, text)
+
+    try:
+        yield advance
+    finally:
+        place.empty()
+
+
+def recall(slot: str, key: Any) -> Any:
+    """What `remember` keeps for this visitor under `key`, or None."""
+    held = st.session_state.get(f"memo:{slot}")
+    return held[1] if held and held[0] == key else None
+
+
+def remember(slot: str, key: Any, compute: Callable[[], Result]) -> Result:
+    """One value a slot and visitor: uploads never cross over, and memory stays bounded."""
+    held = st.session_state.get(f"memo:{slot}")
+    if not held or held[0] != key:
+        held = st.session_state[f"memo:{slot}"] = key, compute()
+    return held[1]
+
+
+def kept(key: str) -> dict[str, Any]:
+    """Arguments that make a widget keep its value from page to page."""
+    return {"key": key, "persist_state": "session"}

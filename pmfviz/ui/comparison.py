@@ -1,0 +1,62 @@
+"""The outcomes of a comparison on the page."""
+
+import streamlit as st
+
+from pmfviz.factorization.comparison import ASSUMPTIONS, Outcome, matched_sources
+from pmfviz.figures.charts import bars
+from pmfviz.figures.factors import cloud_figure
+from pmfviz.figures.traces import RECOVERED
+from pmfviz.figures.view import view_of
+from pmfviz.ui.chrome import headline, plain
+from pmfviz.ui.live_chart import live_charts
+from pmfviz.ui.problems import Problem
+
+_EXACT = 60.0  # dB; above it, methods tie
+_USABLE = 20.0
+
+
+def show_outcomes(problem: Problem, outcomes: list[Outcome]) -> None:
+    truth = problem.truth
+    assert truth is not None
+    for failed in (outcome for outcome in outcomes if outcome.sir is None):
+        st.warning(plain(f"{failed.method} gave no result. {failed.note}"))
+    scores = {outcome.method: outcome.sir for outcome in outcomes if outcome.sir is not None}
+    if not scores:
+        return
+    best, times = max(scores.values()), {outcome.method: outcome.seconds for outcome in outcomes}
+    winners = [name for name, score in scores.items() if score >= min(best - 1, _EXACT)]
+    fastest = min(winners, key=times.__getitem__)
+    if best < _USABLE:
+        headline(False, "No method recovers these sources.", f"The best reaches {best:.0f} dB.")
+    else:
+        reason = (
+            f"Of these, {fastest} is the fastest."
+            if len(winners) > 1
+            else f"It assumes: {ASSUMPTIONS[fastest]}"
+        )
+        headline(True, f"Most accurate: {', '.join(winners)}.", reason)
+    names, seconds = list(scores), [times[name] for name in scores]
+    values = list(scores.values())
+    charts = [
+        bars(
+            names,
+            [min(v, 80) for v in values],
+            [f"{v:.0f} dB" for v in values],
+            "SIR: longer is better",
+        ),
+        bars(
+            names, seconds, [f"{s:.2g} s" for s in seconds], "Seconds: shorter is better", log=True
+        ),
+    ]
+    live_charts(charts, "scores", 70 + 26 * len(names))
+    # Flat pictures: a browser allows only a few 3-D scenes at once.
+    view = view_of(problem.polytope).pair()
+    figures = [cloud_figure(truth.sources, view, "True sources")] + [
+        cloud_figure(matched_sources(truth, outcome.mixing), view, outcome.method, RECOVERED)
+        for outcome in outcomes
+        if outcome.mixing is not None
+    ]
+    for start in range(0, len(figures), 3):
+        live_charts(figures[start : start + 3], f"methods-{start}", 270)
+    st.caption("Each result is shown in the order, sign and scale of the true sources.")
+    st.table({name: ASSUMPTIONS[name] for name in times})

@@ -1,0 +1,109 @@
+"""A factorization on the page."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from pmfviz.arrays import Array
+from pmfviz.factorization.result import Factorization
+from pmfviz.factorization.scores import aligned, sir
+from pmfviz.figures.charts import factor_figures
+from pmfviz.figures.factors import (
+    cloud_figure,
+    convergence_figures,
+    iterates_figure,
+    mixture_figure,
+)
+from pmfviz.figures.traces import RECOVERED
+from pmfviz.figures.view import View, view_of
+from pmfviz.io.exports import FACTOR_FILES, factor_file
+from pmfviz.io.pictures import as_picture
+from pmfviz.ui.chrome import headline
+from pmfviz.ui.live_chart import live_charts
+from pmfviz.ui.problems import Problem
+from pmfviz.ui.scene_controls import scene_view
+from pmfviz.ui.scene_store import SceneStore
+
+_USABLE = 20.0  # dB
+
+
+def problem_view(problem: Problem) -> View:
+    from_explore = problem.truth is not None and problem.pictures is None
+    return scene_view(SceneStore.of_visitor().scene) if from_explore else view_of(problem.polytope)
+
+
+def show_finding(problem: Problem, fit: Factorization) -> None:
+    truth = problem.truth
+    if truth is None:
+        title = f"The factors miss {fit.residual:.1%} of the data."
+        caveat = "Whether they are the true ones is for Check data to estimate."
+        headline(None if fit.converged else False, title, f"{fit.message} {caveat}")
+        return
+    score = sir(fit.mixing, truth.mixing, truth.sources)
+    word = "recovered" if score >= _USABLE else "not recovered"
+    headline(score >= _USABLE, f"The sources are {word}: SIR {score:.1f} dB.", fit.message)
+
+
+def show_clouds(problem: Problem, fit: Factorization | None) -> None:
+    """Sources, mixtures and recovered sources, as far as they are known."""
+    truth, view = problem.truth, problem_view(problem)
+    if truth is not None:
+        figures = [
+            cloud_figure(truth.sources, view, "Sources"),
+            mixture_figure(problem.data, view, truth.mixing),
+        ]
+    elif fit is not None and not problem.options.get("normalize"):
+        figures = [mixture_figure(problem.data, view, fit.mixing, fit.offset)]
+    else:
+        figures = [mixture_figure(problem.data, view, None)]
+    if fit is not None:
+        figures.append(cloud_figure(_like_truth(problem, fit), view, "Recovered", RECOVERED))
+    live_charts(figures, "clouds", 350, linked=True)
+
+
+def show_pictures(problem: Problem, fit: Factorization | None) -> None:
+    assert problem.pictures is not None
+    stages = {"Source": problem.truth and problem.truth.sources, "Mixture": problem.data}
+    stages["Recovered"] = fit and _like_truth(problem, fit).clip(0, 1)
+    for place, (title, values) in zip(st.columns(3), stages.items(), strict=True):
+        if isinstance(values, np.ndarray):
+            for number, column in enumerate(values.T[: problem.polytope.dim], start=1):
+                picture = as_picture(column, problem.pictures.shape)
+                place.image(picture, f"{title} {number}", output_format="JPEG")
+
+
+def show_numbers(problem: Problem, fit: Factorization) -> None:
+    figures = [f"{fit.iterations:,} iterations", f"residual {fit.residual:.2g}"]
+    figures += [f"noise level {fit.noise:.2g}"]
+    figures += [f"{len(fit.outliers):,} outliers left out of the fit"] * bool(len(fit.outliers))
+    st.caption("; ".join(figures) + ". Order and sign of the sources cannot be known.")
+    names: tuple[str, ...] = tuple(f"y{index + 1}" for index in range(len(fit.mixing)))
+    if problem.loaded is not None:
+        names = problem.loaded.table.names
+        rows = factor_figures(fit.mixing, fit.sources, names, problem.loaded.table.pixels)
+        for index, row in enumerate(rows):
+            live_charts(row, f"factors-{index}", 320)
+    assert fit.history is not None
+    live_charts(convergence_figures(fit.history), "convergence", 230)
+    if not problem.options.get("normalize") and st.toggle("Play the iterates"):
+        live_charts(
+            [iterates_figure(problem.data, fit.history, problem_view(problem))], "film", 480
+        )
+    with st.container(horizontal=True):
+        factor_downloads(fit, names)
+
+
+def factor_downloads(fit: Factorization, names: tuple[str, ...]) -> None:
+    for name in FACTOR_FILES:
+        st.download_button(name, partial(factor_file, fit, names, name), name, on_click="ignore")
+
+
+def _like_truth(problem: Problem, fit: Factorization) -> Array:
+    """The unmixed sources, in the truth's order and sign if the polytope allows those."""
+    if problem.truth is None:
+        return fit.unmixed
+    turn = aligned(fit.mixing, problem.truth.mixing, problem.truth.sources)
+    some = fit.sources[:: 1 + len(fit.sources) // 2000]
+    allowed = problem.polytope.contains(some @ turn, 1e-6).all()
+    return fit.unmixed @ turn if allowed else fit.unmixed

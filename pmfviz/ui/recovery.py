@@ -1,0 +1,56 @@
+"""The recovery map, filling in as it runs."""
+
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+import pmfviz as pv
+from pmfviz.figures.charts import share_map
+from pmfviz.geometry.named import NAMES
+from pmfviz.ui.chrome import headline, kept, recall, remember
+from pmfviz.ui.live_chart import live_charts
+
+if TYPE_CHECKING:
+    from pmfviz.factorization.recovery import RecoveryMap
+
+_TRIALS_PER_PICTURE = 18
+
+
+def show_recovery_map() -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox("Polytope", NAMES, **kept("map:polytope"))
+        rank = st.number_input("Dimension r", 2, 5, **kept("map:rank"))
+        trials = st.number_input("Trials a cell", 1, 50, 10, **kept("map:trials"))
+        started = st.button("Run", type="primary")
+    key, place, pictures = (name, rank, trials), st.empty(), 0
+
+    def fill_in(so_far: "RecoveryMap") -> None:
+        nonlocal pictures
+        if so_far.trials.sum() % _TRIALS_PER_PICTURE == 1:
+            pictures += 1
+            with place.container():
+                st.progress(so_far.trials.mean() / trials, "Sampling, checking and factorizing")
+                _draw(so_far, f"map-{pictures}")
+
+    if started:
+        remember(
+            "map",
+            key,
+            lambda: pv.recovery_map(pv.polytope(name, rank), trials=trials, progress=fill_in),
+        )
+    with place.container():
+        if (done := recall("map", key)) is None:
+            st.info(
+                "Each trial draws inflated samples, checks them, mixes them and runs Det-Max. "
+                "Press Run to see where the check passes and where recovery succeeds."
+            )
+            return
+        finding = f"{done.passed.mean():.0%} of the trials pass the check, and {done.recovered.mean():.0%} are recovered."
+        headline(None, finding, "The conditions are sufficient, not necessary.")
+        _draw(done, "map")
+
+
+def _draw(result: "RecoveryMap", key: str) -> None:
+    shares = {"Both conditions hold": result.passed, "Recovered at 40 dB": result.recovered}
+    maps = [share_map(z, result.sizes, result.inflations, title) for title, z in shares.items()]
+    live_charts(maps, key, 420)

@@ -1,0 +1,64 @@
+"""The two domains of a scene, live, with the buttons that edit it."""
+
+from functools import partial
+
+import streamlit as st
+
+from pmfviz.figures.domains import Domains, domains
+from pmfviz.io.scenes import MAX_EDITED
+from pmfviz.scattering.report import ScatteringReport, Verdict
+from pmfviz.ui.chrome import presentation_button, presenting, remember
+from pmfviz.ui.live_chart import live_charts
+from pmfviz.ui.scene_controls import scene_view
+from pmfviz.ui.scene_store import SceneStore
+
+
+def show_domains(
+    store: SceneStore, report: ScatteringReport | None, height: int, polar: bool = True
+) -> Domains:
+    scene, view = store.scene, scene_view(store.scene)
+    key = scene, None if report is None else report.ss2
+    both = remember("domains", key, lambda: domains(scene.samples, view, report))
+    editable = None
+    if can_drag(store):
+        editable = {"sample": scene.samples @ view.matrix}
+        if view.polytope.dim == 2:
+            editable = {"vertex": view.polytope.vertices} | editable
+    live_charts(
+        [both.sample, both.polar][: 1 + polar],
+        f"domains-{store.name}",
+        height,
+        linked=True,
+        pairs=both.pairs if polar else (),
+        editable=editable,
+        on_edit=partial(store.attempt, store.edit),
+    )
+    return both
+
+
+def can_drag(store: SceneStore) -> bool:
+    return store.scene.polytope.affine_dim == 2 and len(store.scene.samples) <= MAX_EDITED
+
+
+def edit_buttons(store: SceneStore, report: ScatteringReport) -> None:
+    room = MAX_EDITED - len(store.scene.samples)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not presenting():
+            for count in (1, 100):
+                add = partial(store.attempt, store.add, count)
+                st.button(f"Add {count}", on_click=add, disabled=room < count)
+            st.button(
+                "Mend it",
+                on_click=partial(store.attempt, store.mend),
+                disabled=report.ss2 != Verdict.FAILS or room < 1,
+                help="Add the few samples that make both conditions hold.",
+            )
+            st.button("Undo", on_click=store.undo, disabled=not store.history)
+            st.button("Reset", on_click=store.reset)
+        presentation_button()
+        if not presenting():
+            st.caption(
+                "Drag a sample or a corner. Double-click to add or delete a sample."
+                if can_drag(store)
+                else "Point at a facet or vertex to light up its twin in the other picture."
+            )

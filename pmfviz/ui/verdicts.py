@@ -1,0 +1,98 @@
+"""Run a scene's check, stoppably, and put its verdicts into words."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache, partial
+
+import streamlit as st
+
+from pmfviz.geometry.polytope import Polytope
+from pmfviz.io.scenes import Scene
+from pmfviz.scattering.check import check_scattering
+from pmfviz.scattering.guarantee import Guarantee, guarantee
+from pmfviz.scattering.nmf import NMFReport
+from pmfviz.scattering.report import ScatteringReport, Verdict
+from pmfviz.ui.chrome import MARKS, Result, headline, plain, remember
+
+_TITLES = {
+    Verdict.HOLDS: "Recovery is guaranteed.",
+    Verdict.FAILS: "Recovery is not guaranteed.",
+    Verdict.UNDECIDED: "Undecided.",
+}
+
+
+def stoppable(slot: str, key: object, check: Callable[..., Result]) -> Result:
+    """Remember a check. A long one shows a bar and Stop, after which it gets no time."""
+    place = st.empty()
+    stopped = st.session_state.get(f"stopped:{slot}") == key
+    bars = []
+
+    def advance(share: float) -> None:
+        if not bars:
+            with place.container(horizontal=True, vertical_alignment="center"):
+                bars.append(st.empty())
+                # A click reruns the page, which interrupts the check at its next report.
+                st.button(
+                    "Stop",
+                    key=f"stop:{slot}",
+                    on_click=partial(st.session_state.update, {f"stopped:{slot}": key}),
+                )
+        bars[0].progress(share, "Proving that no direction is left uncovered")
+
+    if not stopped:
+        st.session_state.pop(f"stopped:{slot}", None)
+    result = remember(
+        slot, key, lambda: check(time_limit=0.08 if stopped else 30, progress=advance)
+    )
+    if bars:
+        place.empty()
+    return result
+
+
+def checked(scene: Scene, slot: str = "report") -> ScatteringReport:
+    key = replace(scene, axes=(), cone=False)
+    return stoppable(slot, key, partial(check_scattering, scene.samples, scene.polytope))
+
+
+def show_verdicts(report: ScatteringReport, shape: Polytope) -> Guarantee:
+    """The headline, then each condition and the margin."""
+    result = guarantee(report, shape)
+    good = None if result.verdict == Verdict.UNDECIDED else result.verdict == Verdict.HOLDS
+    headline(good, _TITLES[result.verdict], result.reason)
+    show_conditions(report, "PMF", _idle_facets(shape))
+    return result
+
+
+def show_conditions(report: ScatteringReport, family: str = "PMF", idle: int = 0) -> None:
+    first, second, margin = st.columns([6, 6, 5])
+    aside = f" Not counted: {idle} facet{'s' * (idle > 1)} clear of the ellipsoid." if idle else ""
+    for column, name, verdict, reason in (
+        (first, "i", report.ss1, report.ss1_reason),
+        (second, "ii", report.ss2, report.ss2_reason + aside),
+    ):
+        column.markdown(
+            f"**{MARKS[verdict]} {family}.SS.{name} {verdict}**  \n:small[{plain(reason)}]"
+        )
+    margin.markdown(
+        f"**Margin γ = {report.margin_text}**  \n:small[How much of the ellipsoid fits.]"
+    )
+
+
+def show_nmf(report: NMFReport) -> None:
+    rank = report.scaled.shape[1]
+    show_conditions(report.scattering, "NMF")
+    purity = "too costly to find" if report.purity is None else f"{report.purity:.3f}"
+    needed = f" (the condition asks for more than {(rank - 1) ** -0.5:.3f})" * (rank > 2)
+    separable = (
+        "**Separable**: every axis holds a sample"
+        if report.separable
+        else "**Not separable**: some axis holds no sample"
+    )
+    st.markdown(f"**Lin's purity level** is {purity}{needed}. {separable}.")
+
+
+@lru_cache(maxsize=32)
+def _idle_facets(shape: Polytope) -> int:
+    if shape.name != "custom":
+        return 0
+    return len(shape.local_facets) - len(shape.ellipsoid.contacts)
