@@ -1,5 +1,7 @@
 """Mix known sources or upload data, and run Det-Max."""
 
+from functools import partial
+
 import streamlit as st
 
 import pmfviz as pv
@@ -34,7 +36,7 @@ with explaining():
     started = button.button("Run", type="primary", width="stretch")
     with finding, explaining():
         if started or st.session_state.pop("run at once", False):
-            remember("fit", key, lambda: run(problem, method))
+            remember("fit", key, partial(run, problem, method))
         if fit := recall("fit", key):
             fit_results.show_finding(problem, fit)
         else:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pmfviz.errors import InputError
 from pmfviz.tolerances import EPSILON
 
-Array = NDArray[np.float64]
+Array = NDArray[np.floating]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 

@@ -27,3 +27,6 @@ SYMMETRY = 1e-7
 
 # Singular values below this share of the largest do not count towards the rank of data.
 RANK = 1e-11
+
+# The largest rank that a diagnosis looks for.
+MAX_DIAGNOSED_RANK = 12

@@ -12,7 +12,7 @@ from pmfviz.tolerances import SYMMETRY
 
 
 def canonical_map(mixing: Array, polytope: Polytope, offset: bool) -> tuple[Array, Array]:
-    """(T, t) for the sources s @ T + t: longest column of `mixing` first, largest entry positive."""
+    """(T, t) for sources s @ T + t: longest column of `mixing` first, largest entry positive."""
     flippable, groups = _freedom(polytope, offset)
     peaks = mixing[np.abs(mixing).argmax(axis=0), np.arange(polytope.dim)]
     signs = np.where(flippable & (peaks < 0), -1.0, 1.0)

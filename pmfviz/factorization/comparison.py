@@ -11,12 +11,13 @@ from sklearn.exceptions import ConvergenceWarning
 
 from pmfviz.arrays import Array, Indices
 from pmfviz.errors import InputError
-from pmfviz.factorization.fit import Progress, factorize
+from pmfviz.factorization.fit import factorize
 from pmfviz.factorization.mixing import Mixture
 from pmfviz.factorization.nonnegative import nmf, tri_factorize
 from pmfviz.factorization.published import ITERATIONS
 from pmfviz.factorization.scores import aligned, sir
 from pmfviz.geometry.polytope import Polytope
+from pmfviz.scattering.search import Progress
 
 # What each method takes for granted, and so where it wins.
 ASSUMPTIONS = {

@@ -65,9 +65,9 @@ class DetMax:
         self.unknowns = self.dim * len(samples)
         self.lengths = torch.linalg.vector_norm(samples.T, dim=1)
 
-    def solve(self, guess: Tensor | None = None) -> Solution:
+    def solve(self, guess: Tensor | None, rounds: int) -> Solution:
         """`guess` takes the place of one random start."""
-        path = self._stiffen(*self._search(guess))
+        path = self._stiffen(*self._search(guess, rounds))
         stage, noise, contacts = path[-1], self.subspace.noise, 0
         if stage.depth <= _EXACT:
             stage = self._challenge(stage)
@@ -87,7 +87,7 @@ class DetMax:
         chosen = np.sort(self.rng.choice(self.cloud.total, count, replace=False))
         return torch.as_tensor(chosen, device=self.cloud.samples.device)
 
-    def _search(self, guess: Tensor | None) -> tuple[Candidates, float]:
+    def _search(self, guess: Tensor | None, rounds: int) -> tuple[Candidates, float]:
         few, size = self.cloud, max(200, 5 * self.unknowns)
         if self.cloud.total > 2 * size:
             # The outermost samples carry the shape; the random ones keep the picture whole.
@@ -100,7 +100,9 @@ class DetMax:
         # Under heavy noise, the stiffer search would already chase it.
         if self._noise(starts.unmixing) > 0.05:
             stiff = soft
-        found, _ = self.searcher.best_minima(few, starts, (soft, stiff), 2 if self.symmetric else 3)
+        found, _ = self.searcher.best_minima(
+            few, starts, (soft, stiff), 2 if self.symmetric else 3, rounds
+        )
         self.progress(0.4)
         return found, stiff
 
@@ -116,7 +118,7 @@ class DetMax:
         outer = torch.cat([rank.topk(size, sorted=False).indices for rank in ranks]).unique()
         few = self.cloud.subset(outer, total=self.unknowns)
         starts = self.searcher.draw(12 if self.symmetric else 48, few.samples)
-        rivals, values = self.searcher.best_minima(few, starts, (100.0, 1e4), wanted=1)
+        rivals, values = self.searcher.best_minima(few, starts, (100.0, 1e4), wanted=1, rounds=1)
         if values[0] > -stage.log_det - 2e-3:
             return stage
         rival = self._stiffen(rivals, 1e3 * self.cloud.total / self.unknowns)[-1]
@@ -176,10 +178,11 @@ class DetMax:
         near = torch.ones_like(depth, dtype=torch.bool)
         if needed < 0.6 * cloud.total and not (fresh and stiffness <= _SEARCH_SCHEDULE[-1]):
             near = depth >= depth.kthvalue(cloud.total - needed).values
+        patience = 60 if depth.max() < 3e-3 else 300
         tolerance = min(3e-4, 3e-2 / stiffness**0.5)
         while True:
             working = cloud if bool(near.all()) else cloud.subset(near, cloud.total)
-            found = self.searcher.minimise(working, start, stiffness, tolerance)
+            found = self.searcher.minimise(working, start, stiffness, tolerance, patience)
             ended = Candidates(found.unmixing, start.names)
             depths = cloud.depth(found.unmixing)
             missed = (depths.amax(dim=0) > 0) & ~near

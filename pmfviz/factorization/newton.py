@@ -25,7 +25,7 @@ def minimise(
     unmixing: Tensor,
     stiffness: float,
     tolerance: float,
-    most_steps: int = 60,
+    most_steps: int,
     history: list[Tensor] | None = None,
 ) -> Minimum:
     """Stop when no start can gain `tolerance` more."""

@@ -105,7 +105,8 @@ def _nndsvd(matrix: Tensor, rank: int, fill: str) -> tuple[Tensor, Tensor]:
     mass, side = (norms[0] * norms[1]).max(dim=0)
     factors = []
     for part, norm in zip(parts, norms, strict=True):
-        unit = torch.where(side == 0, *(part / norm.clip(min=_TINY)))
+        positive, negative = part / norm.clip(min=_TINY)
+        unit = torch.where(side == 0, positive, negative)
         factor = torch.where(unit > RANK, unit, 0) * (values * mass).sqrt()
         factors.append(torch.where(factor > 0, factor, matrix.mean()) if fill == "mean" else factor)
     return factors[0], factors[1]

@@ -7,7 +7,7 @@ from pmfviz.arrays import Array, Indices
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """T iterates, ending in the result. Iterate t unmixes as data @ unmixing[t].T + intercept[t]."""
+    """T iterates, ending in the result. Number t gives data @ unmixing[t].T + intercept[t]."""
 
     unmixing: Array  # T x r x M
     intercept: Array  # T x r

@@ -11,7 +11,6 @@ from pmfviz.factorization.penalties import Cloud
 from pmfviz.factorization.starts import random_starts
 
 _SAME_VALUE = 5e-4
-_MOST_ROUNDS = 6
 _MOST_CANDIDATES = 4
 
 
@@ -39,10 +38,17 @@ class Searcher:
         self.repeats: dict[int, int] = {}  # how many starts ended where this one did
 
     def minimise(
-        self, cloud: Cloud, start: Candidates, stiffness: float, tolerance: float
+        self,
+        cloud: Cloud,
+        start: Candidates,
+        stiffness: float,
+        tolerance: float,
+        most_steps: int = 40,
     ) -> Minimum:
         self._log.append((start.names, [start.unmixing]))
-        found = minimise(cloud, start.unmixing, stiffness, tolerance, history=self._log[-1][1])
+        found = minimise(
+            cloud, start.unmixing, stiffness, tolerance, most_steps, history=self._log[-1][1]
+        )
         self.steps += found.steps
         return found
 
@@ -60,11 +66,16 @@ class Searcher:
         return Candidates(starts, list(range(self._drawn - count, self._drawn)))
 
     def best_minima(
-        self, cloud: Cloud, first: Candidates, schedule: tuple[float, float], wanted: int
+        self,
+        cloud: Cloud,
+        first: Candidates,
+        schedule: tuple[float, float],
+        wanted: int,
+        rounds: int,
     ) -> tuple[Candidates, list[float]]:
-        """The best distinct minima and their values. Draws more until `wanted` starts agree."""
+        """The best distinct minima and their values, once `wanted` starts agree or rounds end."""
         found: list[tuple[float, int, Tensor]] = []
-        for round_ in range(_MOST_ROUNDS):
+        for round_ in range(rounds):
             batch = self.draw(len(first.names), first.unmixing) if round_ else first
             for stiffness, tolerance in zip(schedule, (3e-3, 1e-4), strict=True):
                 result = self.minimise(cloud, batch, stiffness, tolerance)

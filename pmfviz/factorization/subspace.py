@@ -70,12 +70,20 @@ def reduce(data: Tensor, dim: int, centre: bool, ordinary: Tensor | None = None)
     spare_rows, spare_columns = used - dim - centre, features - dim
     noise = None
     if min(spare_rows, spare_columns) > 0:
-        # The energy-weighted mean of the discarded energies. For white noise it gives σ² all the
-        # same; real misfit is concentrated in few directions, and a plain mean would hide it.
-        energy = (values[dim:] / values[0].clip(min=1e-300)).square()
-        typical = energy.square().sum() / energy.sum().clip(min=1e-300)
-        noise = float(values[0] * (typical / (spare_rows + spare_columns + 1)).sqrt())
+        noise = noise_level(values[dim:].cpu().numpy(), spare_rows, spare_columns)
     return Subspace(mean, axes, spectrum, whitened, residuals, ordinary, noise)
+
+
+def noise_level(discarded: Array, rows: int, columns: int) -> float:
+    """The noise of each entry of a rows x columns residual with these singular values.
+
+    Their energy-weighted mean gives σ² for white noise, like the plain mean. But real misfit
+    gathers in a few directions, and the plain mean would hide it.
+    """
+    if not discarded[0]:
+        return 0.0
+    energy = (discarded / discarded[0]) ** 2
+    return float(discarded[0] * ((energy**2).sum() / energy.sum() / (rows + columns + 1)) ** 0.5)
 
 
 def without_outliers(data: Tensor, whole: Subspace, centre: bool) -> Subspace:

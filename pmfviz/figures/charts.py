@@ -1,6 +1,7 @@
 """Ordinary charts: bars, curves and maps."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -57,9 +58,7 @@ def share_map(shares: Array, columns: Sequence[int], rows: Sequence[float], titl
 def spectra(mixing: Array, names: Sequence[str], band: tuple[Array, Array] | None = None) -> Figure:
     """Each column of the mixing matrix over the features, with its interval if there is one."""
     try:
-        positions: list[float] | list[str] = [
-            float(name.removeprefix("feature ")) for name in names
-        ]
+        positions: list[Any] = [float(name.removeprefix("feature ")) for name in names]
     except ValueError:
         positions = [label(name) for name in names]
     traces = []
@@ -80,7 +79,7 @@ def spectra(mixing: Array, names: Sequence[str], band: tuple[Array, Array] | Non
                 ring = {
                     "x": positions + positions[::-1],
                     "y": np.append(band[0][:, index], band[1][::-1, index]),
-                }  # type: ignore[operator]
+                }
                 shade = {"fill": "toself", "fillcolor": colour, "opacity": 0.25, "mode": "none"}
                 traces.append(
                     ring | shade | {"type": "scatter", "showlegend": False, "hoverinfo": "skip"}
@@ -94,7 +93,8 @@ def signals(sources: Array) -> Figure:
     shown = sources[:_LONGEST_TRACE, :_MOST_TRACES]
     scaled = (shown - shown.min(axis=0)) / np.ptp(shown, axis=0).clip(min=1e-300)
     part = f", first {len(shown):,} samples" if len(shown) < len(sources) else ""
-    layout = plain_layout(f"Sources{part}", "sample") | {"showlegend": False}
+    layout = plain_layout(f"Sources{part}", "sample")
+    layout["showlegend"] = False
     levels = -1.1 * np.arange(shown.shape[1])
     layout["yaxis"] |= {
         "tickvals": levels + 0.5,

@@ -4,18 +4,19 @@ import base64
 import json
 from collections.abc import Sequence
 from html import escape
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pmfviz.figures.traces import Figure
+from pmfviz.io.files import package_folder
 
 PLOT_CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #202124; max-width: 1150px; margin: 2em auto; }
-.row { display: flex; flex-wrap: wrap; } .row > div { flex: 1 1 270px; min-width: 0; height: 430px; }
+.row { display: flex; flex-wrap: wrap; }
+.row > div { flex: 1 1 270px; min-width: 0; height: 430px; }
 table { border-collapse: collapse; } td, th { padding: .2em .8em; text-align: left; }
 tr { border-bottom: 1px solid #ddd; }
 """
@@ -23,9 +24,7 @@ tr { border-bottom: 1px solid #ddd; }
 
 def plotly_folder() -> Path:
     """Where the plotly package keeps its own plotly.min.js."""
-    spec = find_spec("plotly")
-    assert spec is not None and spec.origin is not None
-    return Path(spec.origin).parent / "package_data"
+    return package_folder("plotly") / "package_data"
 
 
 def to_json(content: Any) -> str:
@@ -47,7 +46,8 @@ def _typed_array(array: np.ndarray) -> Any:
 
 def html_page(title: str, parts: Sequence[str | Sequence[Figure]]) -> str:
     """A page of HTML fragments, which the caller has escaped, and rows of figures."""
-    body, figures = [], []
+    body: list[str] = []
+    figures: list[Figure] = []
     for part in parts:
         if isinstance(part, str):
             body.append(part)

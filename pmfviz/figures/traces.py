@@ -85,8 +85,8 @@ def solid(shape: Outline, name: str, colour: str, fill: float, width: float = 2)
     traces = [segments(ends, name, colour, width * (0.5 if len(ends) > 150 else 1))]
     if fill and len(shape.triangles):
         faces = _coordinates(vertices) | dict(zip("ijk", shape.triangles.T, strict=True))
-        style = {"color": colour, "opacity": fill, "hoverinfo": "skip", "flatshading": True}
-        traces.append(faces | style | {"type": "mesh3d", "name": name, "showlegend": False})
+        look = {"color": colour, "opacity": fill, "hoverinfo": "skip", "flatshading": True}
+        traces.append(faces | look | {"type": "mesh3d", "name": name, "showlegend": False})
     return [trace | {"legendgroup": name} for trace in traces]
 
 

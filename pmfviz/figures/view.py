@@ -15,7 +15,7 @@ from pmfviz.geometry.polytope import Polytope
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """A point x is drawn at x @ matrix. In `round` coordinates the MVIE's shadow is the unit ball."""
+    """x is drawn at x @ matrix. In `round` coordinates the MVIE's shadow is the unit ball."""
 
     polytope: Polytope
     matrix: Array

@@ -50,7 +50,8 @@ def frame_of_halfspaces(normals: Array, bounds: Array) -> tuple[Frame, Indices]:
     The rows of `normals` have length 1 or 0.
     """
     dim = normals.shape[1]
-    origin, hull = np.zeros(dim), np.eye(dim)
+    origin: Array = np.zeros(dim)
+    hull: Array = np.eye(dim)
     live = np.arange(len(normals))
     while True:
         constant = np.linalg.norm(normals[live] @ hull.T, axis=1) <= 10 * FLAT

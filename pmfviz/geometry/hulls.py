@@ -156,7 +156,7 @@ def _facets_by_ray_shooting(points: Array, tol: float) -> Array | None:
     rng = np.random.default_rng(0)
     fence = np.vstack([np.eye(dim), -np.ones(dim)]) / (4 * dim * np.abs(points).max())
     tree = KDTree(points)
-    facets = np.empty((0, dim))
+    facets: Array = np.empty((0, dim))
     targets = 1e3 * rng.standard_normal((4 * dim, dim))
     while len(targets):
         known = len(facets)

@@ -19,7 +19,7 @@ _SPELLINGS = str.maketrans(
     {"≤": "<=", "≦": "<=", "⩽": "<=", "≥": ">=", "≧": ">=", "⩾": ">=", "−": "-", "–": "-"}
     | {"×": "*", "·": "*", "⋅": "*", "÷": "/", "∣": "|", "\ufeff": ""}
     # Normalisation would turn s² into s2 and 1½ into 11/2.
-    | {power: "^" for power in "⁰¹²³⁴⁵⁶⁷⁸⁹"}
+    | dict.fromkeys("⁰¹²³⁴⁵⁶⁷⁸⁹", "^")
     | {part: f"({unicodedata.numeric(part)!r})" for part in "½⅓⅔¼¾⅕⅛"}
 )
 _TOKEN = re.compile(

@@ -42,7 +42,8 @@ def features_of(
         raise InputError(
             f"There is no column {unknown[0]!r}. The first are: {', '.join(names[:8])}."
         )
-    columns, kept, aside, faults = [], [], [], []
+    columns: list[Array] = []
+    kept, aside, faults = [], [], []
     for name, (place, column) in zip(
         names, enumerate(cells.values for _, cells in cells.items()), strict=True
     ):

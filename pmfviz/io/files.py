@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,14 @@ def open_file(source: Any, limit: int = MAX_BYTES) -> File:
     if not file.content.strip():
         raise InputError(f"{file.name} is empty.")
     return file
+
+
+def package_folder(name: str) -> Path:
+    """Where an installed package lies, found without importing it."""
+    spec = find_spec(name)
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError(name)
+    return Path(spec.origin).parent
 
 
 def require_size(size: int, name: str, limit: int = MAX_BYTES) -> None:

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
 from io import BytesIO
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +10,7 @@ from PIL import Image, ImageOps
 
 from pmfviz.arrays import Array
 from pmfviz.errors import InputError
-from pmfviz.io.files import open_file
+from pmfviz.io.files import open_file, package_folder
 
 MAX_PICTURES = 6
 MAX_PIXELS = 80_000_000
@@ -35,9 +33,7 @@ class Pictures:
 
 def photographs() -> Pictures:
     """The two that scikit-learn ships, read without the second it takes to import it."""
-    spec = find_spec("sklearn")
-    assert spec is not None and spec.origin is not None
-    folder = Path(spec.origin).parent / "datasets" / "images"
+    folder = package_folder("sklearn") / "datasets" / "images"
     return read_pictures([folder / "china.jpg", folder / "flower.jpg"])
 
 

@@ -1,8 +1,8 @@
 """High dimensions: prove h(u) >= level·|u| by covering all directions with boxes.
 
 The boxes lie on the faces of the cube [-1, 1]ᵈ. On a box with middle m and half-widths w, for any
-t > 0, |u| <= m·u/t + (t - (|m|² - |w|²)/t)/2, with equality at each corner of length t. A point x of
-the hull settles the box if x·u stays above level times that bound all over it. Frank-Wolfe steps
+t > 0, |u| <= m·u/t + (t - (|m|² - |w|²)/t)/2, with equality at each corner of length t. A point x
+of the hull settles the box if x·u stays above level times that bound all over it. Frank-Wolfe steps
 look for x; a box that resists is split. Only the choice of the next sample is made in float32.
 
 At a contact the samples reach exactly 1, so boxes are cut to have it at a corner, their anchor.

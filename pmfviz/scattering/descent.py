@@ -11,7 +11,7 @@ from pmfviz.scattering.search import Search
 def descend_from_many(search: Search, pool: Array, starts: int) -> None:
     """Descend a softened h, as the samples of `pool` give it, and finish the best few exactly."""
     rng = np.random.default_rng(0)
-    directions = unit_rows(rng.standard_normal((starts, search.dim))).astype(np.float32)
+    directions: Array = unit_rows(rng.standard_normal((starts, search.dim))).astype(np.float32)
     directions[0] = search.weakest
     rough = pool.astype(np.float32)
     size = float(np.linalg.norm(pool, axis=1).max()) or 1.0

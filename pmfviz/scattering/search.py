@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import KDTree
 
-from pmfviz.arrays import Array, Indices, unit_rows
+from pmfviz.arrays import Array, Indices, Mask, unit_rows
 from pmfviz.geometry.ellipsoid import InscribedEllipsoid
 from pmfviz.geometry.hulls import support
 
@@ -53,7 +53,7 @@ class Search:
     def _contact_tree(self) -> KDTree:
         return KDTree(self.contacts)
 
-    def at_contact(self, directions: Array) -> Array:
+    def at_contact(self, directions: Array) -> Mask:
         """Which unit directions count as a contact of the polytope itself."""
         distance, _ = self._contact_tree.query(directions, distance_upper_bound=self.same_contact)
         return np.isfinite(distance)

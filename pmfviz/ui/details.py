@@ -89,7 +89,8 @@ def show_certificate(shape: Polytope, report: ScatteringReport) -> None:
     certificate = ellipsoid.certificate
     st.markdown(
         "**John's certificate.** Where E is the unit ball, these contacts $u_i$ and weights $c_i$ "
-        rf"give $\sum c_i u_i = 0$ and $\sum c_i u_i u_i^T = I$ to within {certificate.residual:.0e}. "
+        r"give $\sum c_i u_i = 0$ and $\sum c_i u_i u_i^T = I$ "
+        f"to within {certificate.residual:.0e}. "
         "So no larger ellipsoid fits."
     )
     columns = {f"s{i + 1}": column.round(12) for i, column in enumerate(ellipsoid.contacts.T)}

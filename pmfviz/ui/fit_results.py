@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 import streamlit as st
 
 from pmfviz.arrays import Array
@@ -64,10 +63,13 @@ def show_clouds(problem: Problem, fit: Factorization | None) -> None:
 
 def show_pictures(problem: Problem, fit: Factorization | None) -> None:
     assert problem.pictures is not None
-    stages = {"Source": problem.truth and problem.truth.sources, "Mixture": problem.data}
-    stages["Recovered"] = fit and _like_truth(problem, fit).clip(0, 1)
+    stages = {
+        "Source": problem.truth.sources if problem.truth else None,
+        "Mixture": problem.data,
+        "Recovered": _like_truth(problem, fit).clip(0, 1) if fit else None,
+    }
     for place, (title, values) in zip(st.columns(3), stages.items(), strict=True):
-        if isinstance(values, np.ndarray):
+        if values is not None:
             for number, column in enumerate(values.T[: problem.polytope.dim], start=1):
                 picture = as_picture(column, problem.pictures.shape)
                 place.image(picture, f"{title} {number}", output_format="JPEG")

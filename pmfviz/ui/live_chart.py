@@ -62,7 +62,7 @@ def live_charts(
             }
             for pair in pairs
         ],
-        "editable": editable and {what: list(points.T) for what, points in editable.items()},
+        "editable": {what: list(at.T) for what, at in editable.items()} if editable else None,
         "seen": st.session_state.get(f"{key}:seen"),
     }
     mount(key=key, data=to_json(content).encode(), on_edit_change=edited)

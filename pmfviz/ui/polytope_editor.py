@@ -1,6 +1,7 @@
 """Your own polytope: typed, in a table, from a file, or built from features."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -71,7 +72,7 @@ def number_table(rows: Array, names: list[str], key: str, apply: Callable[[Array
 
 
 def built_inequalities() -> str:
-    state = _BUILDER_START | _GROUPS_START | st.session_state.to_dict()
+    state: dict[str, Any] = _BUILDER_START | _GROUPS_START | st.session_state.to_dict()
     dim = state["features:dim"]
 
     def numbers(key: str) -> list[int]:
@@ -123,7 +124,7 @@ def _polytope_table(store: SceneStore, form: str) -> None:
         shape = scene.polytope
         return np.column_stack(shape.halfspaces) if bounds else shape.vertices
 
-    rows = (
+    rows: Array = (
         np.array(scene.rows) if scene.shape == form else _or_else(converted, np.eye(3, 2 + bounds))
     )
     if rows.ndim != 2 or len(rows) > _MOST_TABLE_ROWS:

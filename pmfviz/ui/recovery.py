@@ -45,7 +45,8 @@ def show_recovery_map() -> None:
                 "Press Run to see where the check passes and where recovery succeeds."
             )
             return
-        finding = f"{done.passed.mean():.0%} of the trials pass the check, and {done.recovered.mean():.0%} are recovered."
+        passed, recovered = done.passed.mean(), done.recovered.mean()
+        finding = f"{passed:.0%} of the trials pass the check, and {recovered:.0%} are recovered."
         headline(None, finding, "The conditions are sufficient, not necessary.")
         _draw(done, "map")
 

@@ -42,8 +42,8 @@ class SceneStore:
 
     def change(self, **fields: Any) -> None:
         """A new polytope or sampler draws new samples; a new view does not."""
-        keeps_samples = set(fields) <= {"axes", "cone", "points"}
-        self.set(replace(self.scene, **({} if keeps_samples else {"points": None}) | fields))
+        points = self.scene.points if set(fields) <= {"axes", "cone"} else None
+        self.set(replace(self.scene, points=points, **fields))
 
     def undo(self) -> None:
         if self.history:

@@ -29,7 +29,7 @@ def write_link(store: SceneStore) -> None:
     token = None if store.scene == Scene() else store.scene.to_link()
     if token is None and "scene" in st.query_params:
         del st.query_params["scene"]
-    elif token != st.query_params.get("scene"):
+    elif token is not None and token != st.query_params.get("scene"):
         st.query_params["scene"] = token
 
 

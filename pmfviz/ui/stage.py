@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from pmfviz.arrays import Array
 from pmfviz.figures.domains import Domains, domains
 from pmfviz.io.scenes import MAX_EDITED
 from pmfviz.scattering.report import ScatteringReport, Verdict
@@ -19,7 +20,7 @@ def show_domains(
     scene, view = store.scene, scene_view(store.scene)
     key = scene, None if report is None else report.ss2
     both = remember("domains", key, lambda: domains(scene.samples, view, report))
-    editable = None
+    editable: dict[str, Array] | None = None
     if can_drag(store):
         editable = {"sample": scene.samples @ view.matrix}
         if view.polytope.dim == 2:

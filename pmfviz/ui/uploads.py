@@ -55,8 +55,9 @@ def table_upload() -> Loaded | None:
             st.selectbox("Decimal mark", _DECIMALS, **kept("read:decimal"))
         ]
         # The options come from the last good reading; a column in an error can be typed.
-        last = st.session_state.get("columns", (None, [], []))
-        aside, names = last[1:] if last[0] is file else ([], [])
+        last: Any = st.session_state.get("columns", (None, [], []))
+        aside: list[str] = last[1] if last[0] is file else []
+        names: list[str] = last[2] if last[0] is file else []
         place = st.container()
         settings["keep"] = st.session_state.get("read:keep", [])
         settings["drop"] = st.session_state.get("read:drop", [])

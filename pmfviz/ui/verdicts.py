@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.io.scenes import Scene
@@ -25,7 +26,7 @@ def stoppable(slot: str, key: object, check: Callable[..., Result]) -> Result:
     """Remember a check. A long one shows a bar and Stop, after which it gets no time."""
     place = st.empty()
     stopped = st.session_state.get(f"stopped:{slot}") == key
-    bars = []
+    bars: list[DeltaGenerator] = []
 
     def advance(share: float) -> None:
         if not bars:

@@ -1,0 +1,3 @@
+from pmfviz.cli import main
+
+raise SystemExit(main())

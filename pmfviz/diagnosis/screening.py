@@ -1,0 +1,51 @@
+"""What can be seen in the table itself, before any fit."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pmfviz.arrays import Array, Indices
+from pmfviz.diagnosis.result import Finding, Readiness
+
+_LISTED = 5
+
+
+def informative_columns(data: Array, names: Sequence[str]) -> tuple[Indices, list[Finding]]:
+    """The columns that vary and repeat no other. Repeats would pass for a lack of noise."""
+    constant = np.ptp(data, axis=0) == 0
+    first_with: dict[bytes, int] = {}
+    kept, repeated, probe = [], [], data[:: 1 + len(data) // 200]
+    for column in np.flatnonzero(~constant).tolist():
+        twin = first_with.setdefault(probe[:, column].tobytes(), column)
+        if twin != column and np.array_equal(data[:, twin], data[:, column]):
+            repeated.append(f"{names[column]} (same as {names[twin]})")
+        else:
+            kept.append(column)
+    findings = [
+        Finding(Readiness.READY, f"{kind} columns add nothing: {_some(listed)}.")
+        for kind, listed in (
+            ("Constant", [names[column] for column in np.flatnonzero(constant).tolist()]),
+            ("Repeated", repeated),
+        )
+        if listed
+    ]
+    return np.array(kept, dtype=np.intp), findings
+
+
+def shape_findings(samples: int, features: int) -> list[Finding]:
+    if features <= 2 * samples:
+        return []
+    text = f"There are far more features ({features:,}) than samples ({samples:,})."
+    return [Finding(Readiness.READY, text, "If your samples are columns, transpose the data.")]
+
+
+def without_far_rows(data: Array) -> Array:
+    """Gross outliers would lift the noise floor and hide weak components."""
+    distances = np.hypot.reduce(np.abs(data - np.median(data[:1000], axis=0)), axis=1)
+    usual = np.quantile(distances, 0.97)
+    return data[distances <= 3 * usual] if usual and len(data) >= 50 else data
+
+
+def _some(items: list[str]) -> str:
+    more = f" and {len(items) - _LISTED:,} more" * (len(items) > _LISTED)
+    return ", ".join(items[:_LISTED]) + more
