@@ -11,6 +11,7 @@ from pmfviz.io.tables import Table
 from pmfviz.tolerances import MAX_DIAGNOSED_RANK
 from pmfviz.ui.chrome import explaining, kept, progress_bar, remember
 from pmfviz.ui.diagnosis import show_diagnosis, show_exact_check
+from pmfviz.ui.navigation import enter_page
 from pmfviz.ui.problems import EXPLORE_POLYTOPE, chosen_polytope
 from pmfviz.ui.uploads import Loaded, table_upload
 
@@ -29,6 +30,7 @@ def diagnose(loaded: Loaded, asked: dict) -> "pv.Diagnosis":
         return pv.diagnose(loaded.table.values, **asked, names=loaded.table.names, progress=advance)
 
 
+enter_page()
 with explaining():
     with st.sidebar:
         upload = table_upload()

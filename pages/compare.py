@@ -8,6 +8,7 @@ from pmfviz.factorization import comparison
 from pmfviz.io.scenes import Scene
 from pmfviz.ui.chrome import explaining, kept, progress_bar, recall, remember
 from pmfviz.ui.comparison import show_outcomes
+from pmfviz.ui.navigation import enter_page
 from pmfviz.ui.problems import scene_problem
 from pmfviz.ui.scene_store import SceneStore
 
@@ -18,6 +19,7 @@ CASES = {
     "Sources far from the facets": Scene("sparse", 3, sampler="inflated", n=1000, inflation=0.9),
 }
 
+enter_page()
 store = SceneStore.of_visitor()
 with st.container(horizontal=True, vertical_alignment="center"):
     started = st.button("Run", type="primary")

@@ -5,12 +5,14 @@ import streamlit as st
 from pmfviz.scattering.report import Verdict
 from pmfviz.ui import details
 from pmfviz.ui.chrome import explaining, presentation_button, presenting
+from pmfviz.ui.navigation import enter_page
 from pmfviz.ui.scene_controls import scene_controls
 from pmfviz.ui.scene_store import SceneStore
 from pmfviz.ui.sharing import follow_link, show_code, show_sharing, write_link
 from pmfviz.ui.stage import edit_buttons, show_domains
 from pmfviz.ui.verdicts import checked, show_verdicts
 
+enter_page()
 store = SceneStore.of_visitor()
 follow_link(store)
 with st.sidebar:

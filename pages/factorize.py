@@ -9,6 +9,7 @@ from pmfviz.factorization.result import Factorization
 from pmfviz.io.pictures import PHOTOGRAPH_CREDIT
 from pmfviz.ui import fit_results
 from pmfviz.ui.chrome import explaining, kept, plain, progress_bar, recall, remember
+from pmfviz.ui.navigation import enter_page
 from pmfviz.ui.problems import PHOTOGRAPHS, Problem, choose_problem
 
 
@@ -19,6 +20,7 @@ def run(problem: Problem, method: str) -> Factorization:
         return pv.factorize(problem.data, problem.polytope, **options)
 
 
+enter_page()
 with explaining():
     with st.sidebar:
         problem = choose_problem()

@@ -4,16 +4,17 @@ import streamlit as st
 
 from pmfviz.ui.chrome import explaining, headline, kept, presentation_button
 from pmfviz.ui.lesson import STEPS
+from pmfviz.ui.navigation import enter_page
 from pmfviz.ui.paper_figures import show_paper_figure
 from pmfviz.ui.recovery import show_recovery_map
 
 EXTRAS = {"The paper's figures": show_paper_figure, "Recovery map": show_recovery_map}
-TITLES = [f"{number}\\. {step.title}" for number, step in enumerate(STEPS, start=1)] + [*EXTRAS]
+TITLES = [f"{number}. {step.title}" for number, step in enumerate(STEPS, start=1)] + [*EXTRAS]
 
-title = st.sidebar.radio("Lesson", TITLES, **kept("step"))
-index = TITLES.index(title)
+enter_page()
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.markdown(f"**{title}**", width="stretch")
+    title = st.selectbox("Step", TITLES, label_visibility="collapsed", width=380, **kept("step"))
+    index = TITLES.index(title)
     for label, target in (("Back", index - 1), ("Next", index + 1)):
         move = {"step": TITLES[target % len(TITLES)]}
         exists = 0 <= target < len(TITLES)
@@ -28,13 +29,16 @@ def figure_and_challenge() -> None:
             EXTRAS[title]()
             return
         step = STEPS[index]
-        st.markdown(step.text)
-        challenge = st.container()
-        solved = step.play()
-        with challenge:
-            headline(
-                solved or None, *(("Solved.", step.answer) if solved else ("Try:", step.challenge))
-            )
+        words, figure = st.columns([3, 7], gap="medium")
+        words.subheader(step.title, anchor=False)
+        words.markdown(step.text)
+        with figure:
+            solved = step.play()
+        with words:
+            if solved:
+                headline(True, "Solved.", step.answer)
+            else:
+                headline(None, "Your turn.", step.challenge)
 
 
 figure_and_challenge()

@@ -10,10 +10,12 @@ from pmfviz.figures.view import view_of
 from pmfviz.io.scenes import Scene
 from pmfviz.ui.chrome import explaining, headline, kept, remember
 from pmfviz.ui.live_chart import live_charts
+from pmfviz.ui.navigation import enter_page
 from pmfviz.ui.scene_store import SceneStore
 
 START = {"turn": 0.0, "shear": 0.0, "wide": 1.0, "tall": 1.0}
 
+enter_page()
 with explaining():
     scene = SceneStore.of_visitor().scene
     if not scene.polytope.dim == scene.polytope.affine_dim == 2:

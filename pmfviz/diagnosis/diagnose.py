@@ -74,9 +74,17 @@ def diagnose(
     best = study.assess(normalize=False)
     if study.may_be_a_cone(best):
         cone = study.assess(normalize=True)
-        # Brightness that varies from sample to sample blurs a simplex; scaling then sharpens it.
+        # Brightness that varies between samples blurs a simplex, or passes for one more source.
         sharper = cone.contrast > 1.5 * best.contrast
-        if cone.diagnosis.model and cone.merit > 0 and sharper:
+        simpler = cone.diagnosis.rank < best.diagnosis.rank and cone.merit >= best.merit
+        # It also leaves misfit in a few directions, where noise would be spread over all.
+        rest = best.diagnosis.singular_values[best.diagnosis.signal_dim :]
+        misfit = (
+            len(rest) > 4 and rest[0] > 3 * np.median(rest) and best.diagnosis.polytope == "simplex"
+        )
+        if cone.merit > 0 and (
+            sharper or misfit or (simpler and cone.contrast > best.contrast / 2)
+        ):
             best = cone
     findings = sorted([*best.diagnosis.findings, *notes], key=lambda each: each.level.merit)
     return replace(best.diagnosis, findings=findings)

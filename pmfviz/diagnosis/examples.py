@@ -23,7 +23,7 @@ def _spectra(rng: np.random.Generator) -> Array:
 
 def _missing_corner(rng: np.random.Generator) -> Array:
     sources = sample(polytope("nonnegative-sparse", 3), 3000, "uniform", rng)
-    return mix(sources[sources[:, 0] < 0.3], 7, snr=35, condition=3, seed=rng).data
+    return mix(sources[sources[:, 0] < 0.12], 7, snr=35, condition=3, seed=rng).data
 
 
 def _few_noisy(rng: np.random.Generator) -> Array:

@@ -23,6 +23,7 @@ _SOFTEST = 15.0  # any softer, and the polytope shrinks into the cloud
 _STIFFEST = 1e14
 _SEARCH_SCHEDULE = (20.0, 200.0)
 _EXACT = 1e-8  # the depth at which the constraints count as met
+_MOST_STEPS = 150  # at one stiffness
 _TOUCHING = 1e-5
 _SURVEY = 20_000  # samples that stand for a larger set while the penalty is soft
 
@@ -178,11 +179,10 @@ class DetMax:
         near = torch.ones_like(depth, dtype=torch.bool)
         if needed < 0.6 * cloud.total and not (fresh and stiffness <= _SEARCH_SCHEDULE[-1]):
             near = depth >= depth.kthvalue(cloud.total - needed).values
-        patience = 60 if depth.max() < 3e-3 else 300
         tolerance = min(3e-4, 3e-2 / stiffness**0.5)
         while True:
             working = cloud if bool(near.all()) else cloud.subset(near, cloud.total)
-            found = self.searcher.minimise(working, start, stiffness, tolerance, patience)
+            found = self.searcher.minimise(working, start, stiffness, tolerance, _MOST_STEPS)
             ended = Candidates(found.unmixing, start.names)
             depths = cloud.depth(found.unmixing)
             missed = (depths.amax(dim=0) > 0) & ~near

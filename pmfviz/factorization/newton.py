@@ -11,6 +11,8 @@ from torch import Tensor
 
 from pmfviz.factorization.penalties import Cloud, Violation
 
+_FORGETTING = 0.3
+
 
 class Minimum(NamedTuple):
     unmixing: Tensor
@@ -36,66 +38,53 @@ def minimise(
 
     violation = cloud.measure(unmixing)
     value = objective(unmixing, violation)
-    direction, slope, length = _newton_direction(unmixing, violation, weight)
-    steps = 0
-    while steps < most_steps and bool((slope > tolerance).any()):
+    direction, slope, length = _newton_direction(
+        unmixing, violation.gradient, violation.hessian, weight
+    )
+    converged, steps = slope <= tolerance, 0
+    # Newton's model knows only the facets that samples are beyond. Those that a failed step ran
+    # into stay in it for a while; without that it would meet them again one at a time.
+    memory, caution = None, torch.ones_like(value)
+    while steps < most_steps and not bool(converged.all()):
         steps += 1
         trial = unmixing + length[:, None, None] * direction
         found = cloud.measure(trial)
-        trial_value = objective(trial, found)
-        better = trial_value <= value - 1e-4 * length * slope
-        improved = int(better.sum())
-        if improved < len(better):
-            shorter = _retreat(direction, length, slope, violation, found, weight)
-        if improved == len(better):
+        trial_value, expected = objective(trial, found), length * slope
+        better = trial_value <= value - 1e-4 * expected
+        if bool(better.all()):
             unmixing, violation, value = trial, found, trial_value
-            direction, slope, length = _newton_direction(unmixing, violation, weight)
-        elif improved:
+            memory, caution = None if memory is None else _FORGETTING * memory, caution.fill_(1)
+        else:
+            share = (expected / (trial_value - value + expected)).nan_to_num().clip(0, 1)
+            met = _pick(better, share.new_zeros(()), share.view(-1, 1, 1, 1, 1) * found.hessian)
+            memory = met if memory is None else _pick(better, _FORGETTING * memory, memory + met)
+            caution = torch.where(better, 1, 0.7 * caution)
             unmixing, value = _pick(better, trial, unmixing), _pick(better, trial_value, value)
             violation = Violation(
-                *(_pick(better, *pair) for pair in zip(found, violation, strict=True))
+                *(_pick(better, *both) for both in zip(found, violation, strict=True))
             )
-            direction, slope, length = _newton_direction(unmixing, violation, weight)
-            length = _pick(better, length, shorter)
-        else:
-            length = shorter
-        if history is not None and improved:
+        hessian = violation.hessian if memory is None else violation.hessian + memory
+        direction, slope, length = _newton_direction(unmixing, violation.gradient, hessian, weight)
+        length, converged = length * caution, torch.where(better, slope <= tolerance, converged)
+        if history is not None and bool(better.any()):
             history.append(unmixing)
-    return Minimum(unmixing, value, violation, slope <= tolerance, steps)
-
-
-def _retreat(
-    direction: Tensor,
-    length: Tensor,
-    slope: Tensor,
-    start: Violation,
-    end: Violation,
-    weight: float,
-) -> Tensor:
-    """A shorter step, by Newton's method along the line from its far end.
-
-    Coming from that side it stops just past the facet that was hit, so the next step knows of it.
-    """
-    rise = weight * ((end.gradient - start.gradient) * direction).sum(dim=(1, 2)) - slope
-    bend = end.hessian * direction[:, :, None, :, None] * direction[:, None, :, None, :]
-    back = rise / (weight * bend.sum(dim=(1, 2, 3, 4)) * length)
-    return length * torch.where(back > 0.02, 1 - back, 0.5).clip(min=1e-6)
+    return Minimum(unmixing, value, violation, converged, steps)
 
 
 def _pick(which: Tensor, new: Tensor, old: Tensor) -> Tensor:
-    return torch.where(which.view(-1, *[1] * (new.ndim - 1)), new, old)
+    return torch.where(which.view(-1, *[1] * (old.ndim - 1)), new, old)
 
 
 def _newton_direction(
-    unmixing: Tensor, violation: Violation, weight: float
+    unmixing: Tensor, pull: Tensor, curvature: Tensor, weight: float
 ) -> tuple[Tensor, Tensor, Tensor]:
     """A direction of descent, the slope along it, and a safe length for the first try."""
     batch, dim, size = unmixing.shape
     inverse = torch.linalg.inv_ex(unmixing[:, :, :dim]).inverse.mT
     if size > dim:
         inverse = torch.nn.functional.pad(inverse, (0, 1))
-    gradient = (weight * violation.gradient - inverse).reshape(batch, -1, 1)
-    hessian = weight * violation.hessian + inverse[:, None, :, :, None] * inverse[:, :, None, None]
+    gradient = (weight * pull - inverse).reshape(batch, -1, 1)
+    hessian = weight * curvature + inverse[:, None, :, :, None] * inverse[:, :, None, None]
     hessian = hessian.transpose(2, 3).reshape(batch, dim * size, dim * size)
     hessian.diagonal(dim1=1, dim2=2).add_(1e-9)
     factor, failed = torch.linalg.cholesky_ex(hessian)

@@ -38,5 +38,5 @@ def cone_figure(scaled: Array) -> Figure:
     labels = [f"s{index + 1}" for index in range(rank)]
     figure = space(traces, "The cones in the orthant", labels, axes.reshape(-1, rank))
     if rank == 3:
-        figure["layout"]["scene"]["camera"]["eye"] = {"x": 1.5, "y": -0.7, "z": 0.45}
+        figure["layout"]["scene"]["camera"]["eye"] = {"x": 1.25, "y": -0.45, "z": 0.4}
     return figure

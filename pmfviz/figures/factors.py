@@ -36,7 +36,8 @@ def cloud_figure(
     traces = [*solid(view.shadow, "P", POLYTOPE, 0, 3), dots(drawn, "samples", colour)]
     if mark_beyond is not None:
         outside = ~view.polytope.contains(some, mark_beyond)
-        traces.append(dots(drawn[outside], "outside", FAILURE, 8, symbol="x"))
+        traces[-1] = dots(drawn[~outside], "samples", colour, traces[-1]["marker"]["size"])
+        traces.append(dots(drawn[outside], "outside", FAILURE, 10, symbol="x"))
     # A few strays must not shrink the picture.
     bulk = np.quantile(drawn, [0.005, 0.995], axis=0)
     figure = space(traces, title, view.labels, np.vstack([view.shadow.vertices, bulk]))

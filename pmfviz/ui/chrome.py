@@ -53,8 +53,8 @@ def plain(text: str) -> str:
 def headline(good: bool | None, title: str, reason: str) -> None:
     """The page's finding. None stands for neither good nor bad."""
     box = st.success if good else st.info if good is None else st.warning
-    mark = MARKS["holds" if good else "undecided" if good is None else "fails"]
-    box(f"**{mark} {title}** {plain(reason)}")
+    mark = "" if good is None else MARKS["holds" if good else "fails"] + " "
+    box(f"**{mark}{title}** {plain(reason)}")
 
 
 @contextmanager

@@ -23,8 +23,8 @@ from pmfviz.ui.scene_store import SceneStore
 from pmfviz.ui.stage import show_domains
 from pmfviz.ui.verdicts import checked, show_conditions
 
-_HEIGHT = 330
-_PENTAGON = ((-1.0, -0.8), (0.9, -1.0), (1.3, 0.3), (0.1, 1.2), (-1.2, 0.5))
+_HEIGHT = 470
+_PENTAGON = Scene("vertices", rows=((-1.0, -0.8), (0.9, -1.0), (1.3, 0.3), (0.1, 1.2), (-1.2, 0.5)))
 _ALMOST = ((1, 0.6), (0.6, 1), (-0.6, 1), (-1, 0.6), (-1, -0.6), (-0.6, -1), (0.6, -1), (0.6, -0.2))
 
 
@@ -49,13 +49,14 @@ def hexagon_in_simplex(a: float) -> Scene:
     return Scene("simplex", 3, points=tuple(permutations((a, 1 - a, 0.0))), cone=True)
 
 
-def _draggable(name: str, start: Scene, polar: bool = False) -> tuple[Scene, ScatteringReport]:
+def _draggable(
+    name: str, start: Scene, polar: bool = False, only: tuple[str, ...] = ()
+) -> tuple[Scene, ScatteringReport]:
     store = SceneStore.of_visitor(name, start)
     report = checked(store.scene)
-    judged = name in ("scatter", "polar")
-    if judged:
+    if not only:
         show_conditions(report)
-    show_domains(store, report if judged else None, _HEIGHT + 40 * (not judged), polar)
+    show_domains(store, None if only else report, _HEIGHT, polar, only)
     st.button("Reset the figure", on_click=store.reset)
     store.show_problem()
     return store.scene, report
@@ -72,7 +73,7 @@ def _mixing() -> bool:
 
 
 def _two_forms() -> bool:
-    scene, _ = _draggable("forms", Scene("vertices", rows=_PENTAGON, sampler="uniform", n=1))
+    scene, _ = _draggable("forms", _PENTAGON, only=("P", "vertices"))
     st.caption(
         f"{len(scene.polytope.vertices)} vertices, {len(scene.polytope.facets[1])} halfspaces"
     )
@@ -80,7 +81,7 @@ def _two_forms() -> bool:
 
 
 def _john() -> bool:
-    scene, _ = _draggable("john", Scene("vertices", rows=_PENTAGON, sampler="uniform", n=1))
+    scene, _ = _draggable("john", _PENTAGON, only=("P", "vertices", "MVIE", "contacts"))
     ellipsoid = scene.polytope.ellipsoid
     weights = ", ".join(f"{weight:.2f}" for weight in ellipsoid.certificate.weights)
     st.caption(f"{len(ellipsoid.contacts)} contacts, with the weights {weights}")
@@ -102,7 +103,7 @@ def _second_condition() -> bool:
     report, view = checked(scene), view_of(scene.polytope)
     show_conditions(report)
     turned = cloud_figure(scene.samples @ hand_map(45).T, view, "Turned by 45°", RECOVERED, 1e-9)
-    live_charts([domains(scene.samples, view, report).sample, turned], "lesson", _HEIGHT - 50)
+    live_charts([domains(scene.samples, view, report).sample, turned], "lesson", _HEIGHT - 40)
     return report.ss1 == Verdict.HOLDS and report.ss2 == Verdict.FAILS
 
 
@@ -110,7 +111,7 @@ def _cone() -> bool:
     choices = {"0.55": 0.55, "0.6": 0.6, "2/3": 2 / 3, "0.75": 0.75, "0.9": 0.9, "1": 1.0}
     a = choices[st.select_slider("a", list(choices), "0.6", **kept("l:a"))]
     scene = hexagon_in_simplex(a)
-    show_cone(scene, _HEIGHT - 50)
+    show_cone(scene, _HEIGHT - 70)
     report = pv.check_nmf(scene.samples)
     return bool(report.ss2 == Verdict.HOLDS and not report.separable)
 
@@ -148,7 +149,7 @@ def _sufficient_only() -> bool:
     show_conditions(report)
     score, figure = _recover(scene, None, 0, "Recovered")
     sources = domains(scene.samples, view_of(scene.polytope), report).sample
-    live_charts([sources, figure], "lesson", _HEIGHT - 50)
+    live_charts([sources, figure], "lesson", _HEIGHT - 40)
     return score >= 40 and report.ss1 == Verdict.FAILS
 
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from pmfviz.arrays import Array
 from pmfviz.figures.domains import Domains, domains
+from pmfviz.figures.traces import POLYTOPE, dots
 from pmfviz.io.scenes import MAX_EDITED
 from pmfviz.scattering.report import ScatteringReport, Verdict
 from pmfviz.ui.chrome import presentation_button, presenting, remember
@@ -15,8 +16,13 @@ from pmfviz.ui.scene_store import SceneStore
 
 
 def show_domains(
-    store: SceneStore, report: ScatteringReport | None, height: int, polar: bool = True
+    store: SceneStore,
+    report: ScatteringReport | None,
+    height: int,
+    polar: bool = True,
+    only: tuple[str, ...] = (),
 ) -> Domains:
+    """`only` names the objects to show, if not all."""
     scene, view = store.scene, scene_view(store.scene)
     key = scene, None if report is None else report.ss2
     both = remember("domains", key, lambda: domains(scene.samples, view, report))
@@ -25,8 +31,15 @@ def show_domains(
         editable = {"sample": scene.samples @ view.matrix}
         if view.polytope.dim == 2:
             editable = {"vertex": view.polytope.vertices} | editable
+    figure = both.sample
+    if editable and "vertex" in editable:
+        handles = dots(editable["vertex"], "vertices", POLYTOPE, 9, symbol="square")
+        figure = figure | {"data": [*figure["data"], handles | {"showlegend": False}]}
+    if only and editable:
+        figure = figure | {"data": [trace for trace in figure["data"] if trace["name"] in only]}
+        del editable["sample"]
     live_charts(
-        [both.sample, both.polar][: 1 + polar],
+        [figure, both.polar][: 1 + polar],
         f"domains-{store.name}",
         height,
         linked=True,
