@@ -61,6 +61,8 @@ def compare(
     methods = applicable(mixture) if methods is None else methods
     if unknown := [name for name in methods if name not in ASSUMPTIONS]:
         raise InputError(f"No method is named {unknown[0]!r}. Choose from {list(ASSUMPTIONS)}.")
+    if len(data) <= rank:
+        raise InputError(f"Too few samples: comparing at rank {rank} needs at least {rank + 1}.")
     positive = data.clip(min=0)
 
     def ours(method: str) -> Array:

@@ -31,8 +31,8 @@ def alternating(basis: Tensor, singular_values: Tensor, polytope: Polytope) -> I
     lipschitz, weight, ridge = 50, 25, 1e-10
     eye = torch.eye(len(basis), dtype=basis.dtype, device=basis.device)
     data = singular_values[:, None] * basis
-    mixing, curvature = torch.diag(singular_values), eye
-    sources = ahead = basis
+    mixing = curvature = eye
+    sources = ahead = data
     momentum = 1.0
     while True:
         gram = mixing.T @ mixing

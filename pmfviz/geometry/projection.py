@@ -22,7 +22,8 @@ def simplex_threshold(columns: Any, at_most: bool) -> Any:
     """
     xp = array_namespace(columns)
     lowest = 0.0 if at_most else -np.inf
-    threshold = (xp.max(columns, axis=-2, keepdims=True) - 1).clip(min=lowest)
+    even = (columns.sum(axis=-2, keepdims=True) - 1) / columns.shape[-2]
+    threshold = xp.maximum(xp.max(columns, axis=-2, keepdims=True) - 1, even).clip(min=lowest)
     previous = None
     for _ in range(columns.shape[-2] + 1):
         excess = (columns - threshold).clip(min=0.0)

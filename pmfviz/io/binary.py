@@ -64,7 +64,9 @@ def _xlsx(file: File) -> Container:
             columns = sum(26**place * (letter - 64) for place, letter in enumerate(letters[::-1]))
             require_cells(columns * max(int(row) for _, row in cells), file.name)
     book = CalamineWorkbook.from_filelike(BytesIO(file.content))
-    sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+    sheets = {
+        name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+    }
 
     def count_numbers(name: str) -> int:
         head = sheets[name].to_python(nrows=HEAD_ROWS)

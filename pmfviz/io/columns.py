@@ -58,8 +58,11 @@ def features_of(
         elif len(words) > (~bad).sum() and name not in keep and not _WITH_UNIT.fullmatch(words[0]):
             aside.append(SetAside(name, "labels", None))
         elif bad.any():
+            # Beside the table, it is the few filled cells that are out of place.
+            stray = not heading and bad.mean() > 0.9
             faults += [
-                (cells.index[row], name, cell_text(column[row])) for row in np.flatnonzero(bad)
+                (cells.index[row], name, cell_text(column[row]))
+                for row in np.flatnonzero(bad ^ stray)
             ]
         elif find_axes and name not in keep and (role := _axis_role(values, heading, not columns)):
             aside.append(SetAside(name, role, values))
@@ -79,7 +82,7 @@ def bad_cells(first: list[tuple[int, str, str]], count: int) -> InputError:
         for row, name, text in first
     )
     return InputError(
-        f"{count:,} cell{' is' if count == 1 else 's are'} missing or not a plain number: {shown}. "
+        f"{count:,} cell{' is' if count == 1 else 's are'} missing, stray or not a plain number: {shown}. "
         "Correct the file, or leave such a column out."
     )
 

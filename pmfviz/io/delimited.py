@@ -52,7 +52,6 @@ def read_delimited(file: File, header: bool | None, decimal: str | None) -> Shee
             na_values=[""],
             index_col=False,
             low_memory=False,
-            float_precision="round_trip",
         )
     except (ValueError, OverflowError) as error:
         cause = re.sub(r".*C error: ", "", str(error)).strip()

@@ -11,18 +11,34 @@ from pmfviz.scattering.search import Search
 def descend_from_many(search: Search, pool: Array, starts: int) -> None:
     """Descend a softened h, as the samples of `pool` give it, and finish the best few exactly."""
     rng = np.random.default_rng(0)
-    directions: Array = unit_rows(rng.standard_normal((starts, search.dim))).astype(np.float32)
-    directions[0] = search.weakest
+    _descend(search, pool, rng.standard_normal((starts, search.dim)), softest=0.1)
+    if search.fails:
+        # Dips of symmetric samples lie between a few axes, where random directions rarely are.
+        support_sizes = np.arange(starts)[:, None] % search.dim
+        chosen = rng.random((starts, search.dim)).argsort(axis=1) <= support_sizes
+        _descend(search, pool, chosen * rng.choice([-1.0, 1.0], chosen.shape), softest=0.015)
+    # A soft start favours wide dips, and a narrower one nearby may be deeper.
+    for _ in range(3):
+        if not search.fails or (best := search.upper) <= 0:
+            return
+        nearby = search.weakest + 0.6 * unit_rows(rng.standard_normal((starts, search.dim)))
+        _descend(search, pool, nearby, softest=0.015)
+        if search.upper > best - 1e-9:
+            return
+
+
+def _descend(search: Search, pool: Array, starts: Array, softest: float) -> None:
+    directions: Array = unit_rows(starts).astype(np.float32)
     rough = pool.astype(np.float32)
     size = float(np.linalg.norm(pool, axis=1).max()) or 1.0
-    for softness in np.geomspace(0.1, 0.004, 40).tolist():
+    for softness in np.geomspace(softest, softest / 20, 30).tolist():
         weights = directions @ rough.T
         weights -= weights.max(axis=1, keepdims=True)
         weights *= 1 / (softness * size)
         np.exp(np.maximum(weights, -30, out=weights), out=weights)
         slope = weights @ rough
         slope -= directions * np.einsum("ij,ij->i", slope, directions)[:, None]
-        directions = unit_rows(directions - 3 * softness * unit_rows(slope))
+        directions = unit_rows(directions - (softness * 0.3 / softest) * unit_rows(slope))
     found = unit_rows(directions.astype(np.float64))
     found = found[np.argsort(support(pool, found)[0])]
     for _ in range(8):

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint benchmark
+
+run: .venv/installed
+	$(BIN)/pmfviz $(ARGS)
+
+test: .venv/installed
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: .venv/installed
+	$(BIN)/pip install --quiet --editable ".[dev,benchmark]"
+	$(BIN)/python benchmarks/scattering.py
+	$(BIN)/python benchmarks/factorization.py $(if $(DATA),--data $(DATA))
+	$(BIN)/python benchmarks/diagnosis.py
+	$(BIN)/python benchmarks/pages.py
+	$(BIN)/python benchmarks/classroom.py
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@

@@ -1,0 +1,101 @@
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+from driving import serving
+from PIL import Image
+from playwright.sync_api import expect
+from truths import ROOT
+
+import pmfviz as pv
+
+
+def test_photographs_and_own_pictures_are_separated(new_visitor, tmp_path):
+    visitor = new_visitor("factorize")
+    visitor.choose("What to factorize", "Two photographs")
+    visitor.press("Run")
+    visitor.sees("The sources are recovered")
+    visitor.sees("danielbuechele")
+    gradient = Image.linear_gradient("L")
+    gradient.save(tmp_path / "down.png")
+    gradient.rotate(90).save(tmp_path / "across.jpg")
+    visitor.choose("What to factorize", "Your pictures")
+    visitor.upload(tmp_path / "down.png", tmp_path / "across.jpg")
+    visitor.press("Run")
+    visitor.sees("The sources are recovered")
+    visitor.sees("Recovered 2")
+
+
+def test_from_upload_to_report_to_factors(new_visitor, tmp_path):
+    data = pv.mix(pv.sample(pv.polytope("sparse", 3), 300, "scattered", 0), 6, snr=40, seed=0).data
+    frame = (
+        pd.DataFrame(data)
+        .add_prefix("c")
+        .assign(**dict.fromkeys(["<script>", "**x**", "=1+1"], "a"))
+    )
+    frame.to_csv(tmp_path / "private.csv", sep=";", decimal=",", index=False)
+    visitor = new_visitor("check_data")
+    visitor.upload(tmp_path / "private.csv")
+    visitor.sees("Factorize it as 3 components, polytope sparse")
+    visitor.sees("<script> (labels), **x** (labels), =1+1 (labels)")
+    stranger = new_visitor("check_data")
+    stranger.sees("Upload a table")
+    expect(stranger.page.get_by_text("private.csv")).to_have_count(0)
+    with visitor.page.expect_download() as download:
+        visitor.press("report.html")
+    download.value.save_as(tmp_path / "report.html")
+    visitor.press("Factorize with these settings")
+    visitor.sees("The factors miss")
+    with visitor.page.expect_download() as download:
+        visitor.press("sources.csv")
+    assert np.abs(pd.read_csv(download.value.path())).sum(axis=1).max() <= 1 + 1e-9
+    stranger.page.goto((tmp_path / "report.html").as_uri())
+    stranger.sees("Singular values")
+    stranger.sees("<script> (labels)")
+
+
+def test_the_animation_plays(new_visitor):
+    visitor = new_visitor("unmix")
+    visitor.page.get_by_text("Watch Det-Max do it").click()
+    visitor.sees("iterate 0")
+    film = visitor.page.locator(".pmf-plot").nth(1)
+    first = film.evaluate("plot => plot._fullData[1].x[0]")
+    visitor.page.locator(".updatemenu-button").first.click()
+    expect(visitor.page.get_by_text("iterate 0")).to_have_count(0, timeout=30_000)
+    visitor.page.wait_for_timeout(1000)
+    assert film.evaluate("plot => plot._fullData[1].x[0]") != first
+
+
+def test_compare_names_the_winner(new_visitor):
+    visitor = new_visitor("compare")
+    visitor.press("Correlated sources")
+    visitor.sees("Most accurate: Det-Max")
+
+
+def test_a_figure_of_the_paper_opens_in_explore(new_visitor):
+    visitor = new_visitor("learn")
+    visitor.choose("Step", "The paper's figures")
+    visitor.press("Open in Explore")
+    visitor.sees("Recovery is guaranteed")
+    visitor.sees("NMF.SS.ii holds")
+
+
+def test_the_wheel_serves_every_page_from_a_deep_link(new_visitor, tmp_path):
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT]
+    subprocess.run(build, check=True, capture_output=True)
+    shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
+    command = [sys.executable, "-m", "pmfviz", "--no-browser", "--port"]
+    with serving(command, tmp_path, PYTHONPATH=str(tmp_path / "site")) as (address, _):
+        visitor = new_visitor("learn", at=address)
+        for title, words in {
+            "Learn": "Your turn",
+            "Unmix": "Your unmixing",
+            "Factorize": "Press Run",
+            "Compare": "Press Run",
+            "Check data": "Upload a table",
+            "Explore": "Polar domain",
+        }.items():
+            visitor.press(title, "link")
+            visitor.sees(words)

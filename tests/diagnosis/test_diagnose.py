@@ -1,0 +1,102 @@
+import json
+
+import numpy as np
+import pytest
+from truths import MIXED
+
+import pmfviz as pv
+from pmfviz.diagnosis.examples import EXAMPLES, example
+from pmfviz.factorization.scores import aligned
+from pmfviz.geometry.named import NAMES
+
+
+def observed(polytope, snr=35, seed=0):
+    return pv.mix(pv.sample(polytope, 800, "scattered", seed), 9, snr=snr, condition=3, seed=seed)
+
+
+def said(found):
+    return " ".join(map(str, found.findings))
+
+
+@pytest.mark.parametrize("snr", [None, 35])
+@pytest.mark.parametrize("name", NAMES)
+def test_good_data_is_ready_and_recovered(name, snr):
+    mixture = observed(pv.polytope(name, 3), snr)
+    found = pv.diagnose(mixture.data)
+    assert (found.verdict, found.rank, found.polytope, found.offset) == ("ready", 3, name, False)
+    assert pv.sir(pv.factorize(mixture.data, **found.settings).mixing, mixture.mixing) > 30
+    assert json.loads(json.dumps(found.record(), allow_nan=False))["verdict"] == "ready"
+
+
+def test_offset_outliers_and_useless_columns_are_found():
+    data = observed(pv.polytope("sparse", 3)).data + 2
+    data[:3] += 20 * np.random.default_rng(0).standard_normal((3, 9))
+    found = pv.diagnose(np.column_stack([data, data[:, 0], np.ones(800)]))
+    assert (found.verdict, found.polytope, found.offset) == ("ready", "sparse", True)
+    for words in (
+        "3 outlying",
+        "column 10 (same as column 1)",
+        "Constant columns add nothing: column 11",
+    ):
+        assert words in said(found)
+
+
+@pytest.mark.parametrize("rank", [2, 4])
+@pytest.mark.parametrize("ball", [False, True])
+def test_round_clouds_are_unsuitable(ball, rank):
+    rng = np.random.default_rng(rank)
+    cloud = rng.standard_normal((1500, rank))
+    if ball:
+        cloud *= rng.random((1500, 1)) ** (1 / rank) / np.linalg.norm(cloud, axis=1, keepdims=True)
+    assert pv.diagnose(pv.mix(cloud, 10, snr=40, seed=0).data).verdict == "unsuitable"
+
+
+def test_the_square_and_the_diamond_need_the_users_word():
+    mixture = observed(pv.polytope("sparse", 2))
+    found = pv.diagnose(mixture.data)
+    assert (found.verdict, found.rank) == ("risky", 2)
+    assert "cannot be told apart" in said(found)
+    assert pv.diagnose(mixture.data, polytope="sparse").verdict == "ready"
+
+
+def test_the_users_own_polytope():
+    mixed, hexagon = map(
+        pv.Polytope.parse, (MIXED, pv.GALLERY["Regular hexagon (not identifiable)"])
+    )
+    assert pv.diagnose(observed(mixed).data, polytope=mixed).verdict == "ready"
+    assert pv.diagnose(observed(hexagon).data, polytope=hexagon).verdict == "risky"
+
+
+@pytest.mark.parametrize(("given", "rank"), [("antisparse", None), ("simplex", None), (None, 2)])
+def test_a_wrong_polytope_or_rank_is_not_ready(given, rank):
+    data = observed(pv.polytope("sparse", 3)).data
+    assert pv.diagnose(data, rank=rank, polytope=given).verdict != "ready"
+
+
+def test_intervals_cover_the_truth_and_are_narrow():
+    covered = []
+    for seed in range(3):
+        mixture = observed(pv.polytope("antisparse", 3), snr=30, seed=seed)
+        model = pv.diagnose(mixture.data, 3, "antisparse").model
+        truth = mixture.mixing @ aligned(model.fit.mixing, mixture.mixing, mixture.sources).T
+        # The scale of a source cannot be known.
+        truth *= np.linalg.norm(model.fit.mixing, axis=0) / np.linalg.norm(truth, axis=0)
+        low, high = model.intervals
+        covered.append(np.mean((low <= truth) & (truth <= high)))
+        assert (high - low).max() < 0.1 * np.abs(truth).max()
+    assert np.mean(covered) > 0.85
+
+
+@pytest.mark.parametrize("title", EXAMPLES)
+def test_examples_are_what_their_titles_say(title):
+    expected = {"good)": "ready", "doubtful)": "risky", "bad)": "unsuitable"}[title.split("(")[1]]
+    assert pv.diagnose(example(title)).verdict == expected
+
+
+def test_noise_alone_and_odd_shapes():
+    rng = np.random.default_rng(0)
+    assert pv.diagnose(rng.standard_normal((500, 40))).verdict == "unsuitable"
+    assert "transpose" in said(pv.diagnose(observed(pv.polytope("sparse", 3)).data.T))
+    for data, message in ((np.ones((9, 3)), "the same"), (np.eye(2), "Too few")):
+        with pytest.raises(pv.InputError, match=message):
+            pv.diagnose(data)

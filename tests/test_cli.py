@@ -1,0 +1,69 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.io import loadmat
+
+import pmfviz as pv
+from pmfviz.cli import main
+
+BALL = pv.polytope("sparse", 3)
+SOURCES = pv.sample(BALL, 200, "scattered", 0)
+NAMES = ["<script>alert(1)</script>", "**x**", "=1+1", "d"]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame(pv.mix(SOURCES, 4, seed=0).data, columns=NAMES).to_csv("data.csv", index=False)
+    np.savetxt("sources.txt", SOURCES, fmt="%.6f")
+
+    def run(*arguments):
+        code = main([*arguments, "--json"])
+        return code, json.loads(capsys.readouterr().out)
+
+    return run
+
+
+def test_check_writes_a_report_in_which_names_stay_text(run, tmp_path):
+    code, record = run("check", "data.csv", "--report", "report.html")
+    assert (code, record["verdict"], record["polytope"]) == (0, "ready", "sparse")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert pv.__version__ in page
+    assert "&lt;script&gt;alert(1)" in page
+    assert "<script>alert(1)" not in page
+
+
+def test_scatter_exit_codes(run):
+    assert run("scatter", "sources.txt", "--polytope", "sparse")[0] == 0
+    code, record = run("scatter", "sources.txt", "--polytope", "|x|, |y|, |z| <= 1")
+    assert (code, record["ss1"]) == (1, "fails")
+    code, record = run("scatter", "missing.txt", "--polytope", "sparse")
+    assert code == 2
+    assert "missing.txt" in record["error"]
+
+
+def test_factorize_writes_each_format_and_overwrites_nothing(run, tmp_path):
+    command = ("factorize", "data.csv", "--polytope", "sparse", "--rank", "3", "-o")
+    assert [run(*command, out)[0] for out in ("out", "out.npz", "out.mat")] == [0, 0, 0]
+    mixing = pd.read_csv("out/mixing.csv", index_col=0)
+    assert mixing.index[2] == "'=1+1"
+    product = pd.read_csv("out/sources.csv").to_numpy() @ mixing.to_numpy()[:, :3].T
+    np.testing.assert_allclose(product, pd.read_csv("data.csv"), atol=1e-6)
+    with np.load("out.npz") as stored:
+        np.testing.assert_array_equal(stored["mixing"], loadmat("out.mat")["mixing"])
+    (tmp_path / "out.npz").write_text("precious")
+    assert run(*command, "out.npz")[0] == 2
+    assert (tmp_path / "out.npz").read_text() == "precious"
+    assert run(*command, "out.npz", "--force")[0] == 0
+    assert run(*command, "data.csv", "--force")[0] == 2
+
+
+def test_help_loads_no_numerical_library():
+    command = [sys.executable, "-X", "importtime", "-m", "pmfviz", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "exit codes" in result.stdout
+    assert "numpy" not in result.stderr
