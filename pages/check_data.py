@@ -52,7 +52,7 @@ with explaining():
     if loaded is None:
         st.info(
             "**Will PMF work on your data, at what rank, and in which polytope?** Upload a table "
-            "with one sample a row, or try an example. The file stays in your own session."
+            "in the sidebar, one sample a row, or try an example. It stays in your own session."
         )
     elif known:
         show_exact_check(loaded, chosen_polytope(name, loaded.table.values.shape[1]))

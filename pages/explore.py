@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from pmfviz.scattering.report import Verdict
+from pmfviz.scattering.guarantee import guarantee
+from pmfviz.scattering.report import ScatteringReport, Verdict
 from pmfviz.ui import details
 from pmfviz.ui.chrome import explaining, presentation_button, presenting
 from pmfviz.ui.navigation import enter_page
@@ -18,43 +19,50 @@ follow_link(store)
 with st.sidebar:
     scene_controls(store)
 write_link(store)
-drawn_for = store.scene
+scene = store.scene
 
 
 @st.fragment
 def stage() -> None:
-    """A drag reruns only this part; the sidebar and the link catch up when it ends."""
-    if store.scene != drawn_for and not store.dragging:
+    """A drag reruns only this part; the rest of the page catches up when it ends."""
+    if store.scene != scene and not store.dragging:
         st.rerun()
     with st.container():
         store.show_problem()
-    with explaining():
-        scene = store.scene
-        report = checked(scene)
-        result = show_verdicts(report, scene.polytope)
-        both = show_domains(store, report, height=420)
-        edit_buttons(store, report)
-        if presenting():
-            return
-        details.show_mixing_map(result.symmetry)
-        if result.verdict == Verdict.FAILS and not store.dragging:
-            with explaining():
-                details.show_rival(scene)
-        nonnegative = scene.polytope.dim > 1 and scene.samples.min() >= -1e-9
-        if nonnegative and st.toggle("NMF's conditions and cone", **store.bound("cone")):
-            with explaining():
-                details.show_cone(scene)
-        panels = {
-            "Ellipsoid and certificate": lambda: details.show_certificate(scene.polytope, report),
-            "Edit the samples": lambda: details.edit_samples(store),
-            "Share and export": lambda: show_sharing(store, report, [both.sample, both.polar]),
-            "Show the code": lambda: show_code(scene),
-        }
-        if panel := st.pills("More", panels, label_visibility="collapsed", key="panel"):
-            panels[panel]()
-        return
+    current = checked(store.scene)
+    show_verdicts(current, store.scene.polytope)
+    show_domains(store, current, height=420)
+    edit_buttons(store, current)
+
+
+def more(report: ScatteringReport) -> None:
+    promise = guarantee(report, scene.polytope)
+    details.show_mixing_map(promise.symmetry)
+    if promise.verdict == Verdict.FAILS:
+        with explaining():
+            details.show_rival(scene)
+    nonnegative = scene.polytope.dim > 1 and scene.samples.min() >= -1e-9
+    if nonnegative and st.toggle("NMF's conditions and cone", **store.bound("cone")):
+        with explaining():
+            details.show_cone(scene)
+    panels = {
+        "Ellipsoid and certificate": lambda: details.show_certificate(scene.polytope, report),
+        "Edit the samples": lambda: details.edit_samples(store),
+        "Share and export": lambda: show_sharing(store, report),
+        "Show the code": lambda: show_code(scene),
+    }
+    if panel := st.pills("More", panels, label_visibility="collapsed", key="panel"):
+        panels[panel]()
+
+
+report = None
+with explaining():
+    # Outside the fragment, because only there can Stop interrupt it.
+    report = checked(scene)
+    stage()
+    if not presenting():
+        more(report)
+if report is None:
+    st.button("Undo", on_click=store.undo, disabled=not store.history)
     if presenting():
         presentation_button()
-
-
-stage()

@@ -23,7 +23,9 @@ with explaining():
         st.caption("The scene on Explore is not 2-D, so this is the square.")
     for name, value in START.items():
         st.session_state.setdefault(f"hand:{name}", value)
-    with st.sidebar:
+    finding = st.container()
+    sliders, yours, machine = st.columns([2, 4, 4], gap="medium")
+    with sliders:
         controls = (
             st.slider("Turn, in degrees", -180.0, 180.0, step=0.5, **kept("hand:turn")),
             st.slider("Shear", -1.5, 1.5, step=0.01, **kept("hand:shear")),
@@ -36,19 +38,21 @@ with explaining():
     puzzle = Puzzle.of(scene.samples, scene.polytope, seed)
     attempt = puzzle.attempt(*controls)
     score = f"Your determinant is {attempt.determinant:.0%} of the true one."
-    if attempt.outside:
-        headline(
-            False, f"{attempt.outside:,} samples are outside.", f"{score} It counts once all fit."
-        )
-    elif attempt.determinant > 0.9:
-        headline(True, score, f"Against the true sources, your SIR is {attempt.sir:.0f} dB.")
-    else:
-        headline(None, score, "Spread the cloud as far as it goes, with every sample inside.")
+    with finding:
+        if attempt.outside:
+            headline(
+                False,
+                f"{attempt.outside:,} samples are outside.",
+                f"{score} It counts once all fit.",
+            )
+        elif attempt.determinant > 0.9:
+            headline(True, score, f"Against the true sources, your SIR is {attempt.sir:.0f} dB.")
+        else:
+            headline(None, score, "Spread the cloud as far as it goes, with every sample inside.")
     view = view_of(scene.polytope)
-    yours, machine = st.columns(2)
     with yours:
         figure = cloud_figure(attempt.sources, view, "Your unmixing", ELLIPSOID, FORGIVEN)
-        live_charts([figure], "by-hand", 480)
+        live_charts([figure], "by-hand", 520)
     with machine:
         if st.toggle("Watch Det-Max do it"):
             with st.spinner("Factorizing"):
@@ -57,4 +61,4 @@ with explaining():
                     (scene, seed),
                     lambda: pv.factorize(puzzle.data, scene.polytope, noise=0, history=True),
                 )
-            live_charts([iterates_figure(puzzle.data, fit.history, view)], "film", 480)
+            live_charts([iterates_figure(puzzle.data, fit.history, view)], "film", 520)

@@ -17,7 +17,7 @@ _HOMES = {
     "scattering.mend": ["mend"],
     "scattering.nmf": ["check_nmf"],
     "scattering.report": ["ScatteringReport", "Verdict"],
-    "scattering.samplers": ["sample"],
+    "scattering.samplers": ["sample", "samples_needed"],
     "factorization.fit": ["factorize"],
     "factorization.mixing": ["mix"],
     "factorization.nonnegative": ["nmf", "nndsvd", "nndsvd_tri", "tri_factorize"],

@@ -100,7 +100,7 @@ def rounding_error(values: Array, typed_decimals: int = 4) -> Array:
     """How far each column may be from the numbers it was saved from.
 
     Recognises float32, a fixed number of decimals and a fixed number of significant digits.
-    A few short numbers (up to `typed_decimals` decimals) were typed, and are exact.
+    A few short numbers (up to `typed_decimals` decimals or digits) were typed, and are exact.
     """
     largest = np.abs(values).max(axis=0)
     error = EPSILON * largest
@@ -119,7 +119,8 @@ def rounding_error(values: Array, typed_decimals: int = 4) -> Array:
 
     decimals = fewest_digits(probe)
     mantissa = fewest_digits(probe / 10.0 ** np.floor(np.log10(probe)))
-    if decimals is not None and decimals < shortest:
+    typed = len(probe) <= 30 and mantissa is not None and mantissa < typed_decimals
+    if typed or (decimals is not None and decimals < shortest):
         return error
     if decimals is not None:
         error = np.maximum(error, 0.5 * 10.0**-decimals)

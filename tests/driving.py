@@ -67,7 +67,7 @@ class Visitor:
         expect(self.page.get_by_test_id("stException")).to_have_count(0)
 
     def sees(self, text):
-        expect(self.page.get_by_text(text).first).to_be_visible(timeout=90_000)
+        expect(self.page.get_by_text(text).first).to_be_visible(timeout=60_000)
 
     def choose(self, label, option):
         box = self.page.get_by_role("combobox", name=label, exact=True)
@@ -77,7 +77,7 @@ class Visitor:
         self.settle()
 
     def type(self, label, value):
-        field = self.page.get_by_label(label, exact=True)
+        field = self.page.get_by_label(label, exact=True).last
         field.fill(str(value))
         field.blur()
         self.settle()

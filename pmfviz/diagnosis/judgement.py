@@ -11,7 +11,7 @@ from pmfviz.errors import InputError
 from pmfviz.factorization.result import Factorization
 from pmfviz.geometry.conditioning import format_vector
 from pmfviz.geometry.named import Cube, L1Ball
-from pmfviz.geometry.symmetry import symmetry
+from pmfviz.geometry.symmetry import remembered_symmetry
 
 READY, RISKY, UNSUITABLE = Readiness
 
@@ -86,9 +86,10 @@ def judge_choice(ranked: list[Candidate], chosen_by_user: bool) -> Iterator[Find
         yield Finding(READY, "The data has an offset." + cubes * isinstance(shape, Cube))
     if shape.name == "simplex":
         twin = f"nonnegative-sparse of rank {dim} with an offset"
-        yield Finding(READY, f"This simplex cannot be told from {twin}, which is not identifiable.")
+        text = f"The sources are proportions that sum to 1, so they vary in {dim} directions."
+        yield Finding(READY, f"{text} The same cloud could be described as {twin}.")
     try:
-        identifiable = symmetry(shape, best.offset).scattering_suffices
+        identifiable = remembered_symmetry(shape, best.offset).scattering_suffices
     except InputError as error:
         yield Finding(RISKY, str(error))
         return
@@ -99,6 +100,10 @@ def judge_choice(ranked: list[Candidate], chosen_by_user: bool) -> Iterator[Find
     elif not identifiable:
         text = "This polytope has a symmetry that mixes the sources, so no data can settle them."
         yield Finding(RISKY, text, "Choose an identifiable polytope.")
+    if best.pinned and min(other.log_volume for other in ranked) < best.log_volume - 0.01:
+        yield Finding(
+            READY, "A free offset would fit a little tighter, but no more than by chance."
+        )
     if chosen_by_user:
         return
     if (
@@ -129,7 +134,7 @@ def judge_fit(fit: Factorization, rank_is_sure: bool) -> Iterator[Finding]:
     noise = "no noise can be measured"
     if fit.noise > 1e-9 * signal:
         snr = 20 * np.log10(signal / np.sqrt(len(fit.mixing)) / fit.noise)
-        noise = f"the noise level is {fit.noise:.3g} ({snr:.0f} dB below the variation)"
+        noise = f"noise and misfit come to {fit.noise:.3g} ({snr:.0f} dB below the variation)"
     yield Finding(READY, f"The rank is {rank}, and {noise}.")
     if not rank_is_sure:
         text = "The rank is uncertain: what was taken for noise may be another source."

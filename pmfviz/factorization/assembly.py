@@ -3,10 +3,12 @@
 import numpy as np
 
 from pmfviz.arrays import Array, blocks
+from pmfviz.errors import InputError
 from pmfviz.factorization.canonical import canonical_map
 from pmfviz.factorization.result import Factorization, History
 from pmfviz.factorization.runs import Run
 from pmfviz.geometry.polytope import Polytope
+from pmfviz.geometry.symmetry import remembered_symmetry
 from pmfviz.scattering.check import check_scattering
 
 
@@ -65,10 +67,18 @@ def express(
         noise=run.noise or 0.0,
         stiffness=run.stiffness,
         starts_agree=run.starts_agree,
+        identifiable=_identifiable(polytope, has_offset),
         outliers=np.flatnonzero(~ordinary),
         bound=None,
         history=trail,
     )
+
+
+def _identifiable(polytope: Polytope, offset: bool) -> bool | None:
+    try:
+        return remembered_symmetry(polytope, offset).identifiable
+    except InputError:
+        return None
 
 
 def _trace(iterates: Array, whitened: Array, polytope: Polytope) -> tuple[Array, Array]:

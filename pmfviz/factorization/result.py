@@ -24,6 +24,7 @@ class Factorization:
     - `noise`: the estimated standard deviation of the noise in each feature, in the data's units.
     - `stiffness`: the weight that was chosen for the penalty on leaving the polytope.
     - `starts_agree`: a second, independent start reached the same optimum.
+    - `identifiable`: whether the polytope allows a unique answer; None if too large to test.
     - `outliers`: the rows that the fit left out. They have sources too.
     - `bound`: on request, a proven limit on the factor by which any exact factorization's
       determinant can exceed this one's; 1 is optimal, and infinity is no limit at all.
@@ -43,6 +44,7 @@ class Factorization:
     noise: float
     stiffness: float | None
     starts_agree: bool | None
+    identifiable: bool | None
     outliers: Indices
     bound: float | None
     history: History | None
@@ -50,6 +52,11 @@ class Factorization:
     @property
     def message(self) -> str:
         """How far to trust the result, in plain words."""
+        if self.identifiable is False:
+            return (
+                "The polytope is not identifiable: mixtures of these sources fit just as well. "
+                "See pmfviz.symmetry, and choose another polytope."
+            )
         if not self.converged:
             return (
                 "The iteration had not settled when it stopped. Try another seed, a lower rank or "

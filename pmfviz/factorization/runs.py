@@ -106,7 +106,9 @@ def run_published(
             progress(step / iterations)
     iterates = torch.stack(kept).cpu().numpy()
     if not np.isfinite(iterates).all() or np.linalg.cond(iterates[-1]) > 1e7:
-        raise InputError(f'The {method} iteration turned singular on this data. Use "det-max".')
+        raise InputError(
+            f"The {method} iteration collapsed: its published settings do not suit this data."
+        )
     change = np.abs(np.diff(iterates[-2:], axis=0)).max(initial=0) / np.abs(iterates[-1]).max()
     settled = len(iterates) > 1 and change < 1e-5 * every
     iterates = np.pad(iterates, ((0, 0), (0, 0), (0, 1)))

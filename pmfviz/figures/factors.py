@@ -127,10 +127,10 @@ def _player(names: Sequence[str], redraw: bool) -> dict[str, object]:
         {"label": "Pause", "method": "animate", "args": [[None], timing(0)]},
     ]
     below = {"y": 0, "yanchor": "top", "xanchor": "left"}
-    menu = {"type": "buttons", "direction": "left", "x": 0, "pad": {"t": 55}, "showactive": False}
+    menu = {"type": "buttons", "direction": "left", "x": 0, "pad": {"t": 75}, "showactive": False}
     colours = {"bgcolor": "#e8eaed", "font": {"color": "#202124"}}
     steps = [{"label": name, "method": "animate", "args": [[name], timing(0)]} for name in names]
-    slider = {"x": 0.32, "len": 0.68, "pad": {"t": 25}, "currentvalue": {"prefix": "iterate "}}
+    slider = {"x": 0.32, "len": 0.68, "pad": {"t": 50}, "currentvalue": {"prefix": "iterate "}}
     return {
         "showlegend": False,
         "updatemenus": [menu | below | colours | {"buttons": buttons}],

@@ -15,13 +15,14 @@ from pmfviz.figures.view import view_of
 from pmfviz.io.tables import Table
 
 _MOST_VALUES = 30
+_LOOSEST = 10.0
 
 
 def overview_figures(found: Diagnosis) -> list[Figure]:
     """The singular values, the sources in their polytope, and the candidates."""
     values = found.singular_values[:_MOST_VALUES]
     layout = plain_layout("Singular values", "direction of the centred data")
-    layout["yaxis"] |= {"type": "log", "exponentformat": "power"}
+    layout["yaxis"] |= {"type": "log", "exponentformat": "power", "minorloglabels": "none"}
     numbers, cut = np.arange(1, len(values) + 1), found.signal_dim
     traces = [
         {
@@ -39,17 +40,21 @@ def overview_figures(found: Diagnosis) -> list[Figure]:
     ]
     figures = [{"data": traces, "layout": layout}]
     if model := found.model:
-        view, ratios = view_of(model.polytope), list(model.volumes.values())
+        view = view_of(model.polytope)
         figures.append(cloud_figure(model.fit.unmixed, view, "Unmixed samples", RECOVERED))
-        names = [
-            name.replace("nonnegative", "nonneg.").replace(", with offset", "<offset")
-            for name in model.volumes
-        ]
-        names = [name.partition(",")[0] + " + offset" * name.endswith("offset") for name in names]
-        figures.append(
-            bars(names, ratios, [f"{ratio:.2f}" for ratio in ratios], "Volume around the data")
-        )
+        if len(model.volumes) > 1:
+            figures.append(_candidates_figure(model.volumes))
     return figures
+
+
+def _candidates_figure(volumes: Mapping[str, float]) -> Figure:
+    names = [
+        name.partition(",")[0].replace("nonnegative", "nonneg.") + " + offset" * ("offset" in name)
+        for name in volumes
+    ]
+    lengths = [min(ratio, _LOOSEST) for ratio in volumes.values()]
+    texts = [f"{ratio:.2f}" if ratio < _LOOSEST else "no fit" for ratio in lengths]
+    return bars(names, lengths, texts, "Volume: less is tighter")
 
 
 def result_figures(found: Diagnosis, table: Table) -> list[list[Figure]]:
@@ -73,7 +78,9 @@ def diagnosis_report(
         "suggested model": found.summary,
         "pmfviz": pmfviz.__version__,
     }
-    rows = "".join(f"<tr><th>{escape(key)}<td>{escape(str(value))}" for key, value in facts.items())
+    rows = "".join(
+        f"<tr><th>{escape(key)}<td>{escape(_spelled(value))}" for key, value in facts.items()
+    )
     return html_page(
         f"Is {name} fit to factorize?",
         [
@@ -84,3 +91,11 @@ def diagnosis_report(
             f"<h2>Settings</h2><table>{rows}</table>",
         ],
     )
+
+
+def _spelled(setting: object) -> str:
+    if isinstance(setting, list):
+        return ", ".join(map(str, setting)) or "none"
+    if isinstance(setting, bool):
+        return "yes" if setting else "no"
+    return "found automatically" if setting is None else str(setting)

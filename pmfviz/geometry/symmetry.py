@@ -5,17 +5,18 @@ vertices, or of the facets, that keep all inner products: the automorphisms of a
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from pmfviz.arrays import Array, Indices
 from pmfviz.errors import InputError
-from pmfviz.geometry.named import L1Ball, NamedPolytope
+from pmfviz.geometry.named import L1Ball, NamedPolytope, Simplex
 from pmfviz.geometry.polytope import Polytope, require_polytope
-from pmfviz.tolerances import ROUNDING_GROWTH, SYMMETRY
+from pmfviz.tolerances import SYMMETRY
 
 MAX_POINTS = 1100
-_COARSEST = 0.05
+_COARSEST = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,17 +67,28 @@ def symmetry(polytope: Polytope, offset: bool = False) -> Symmetry:
     require_spanning(require_polytope(polytope), offset)
     ellipsoid = polytope.ellipsoid
     # A shape that is symmetric up to the rounding of its numbers was meant to be symmetric.
-    tol = max(SYMMETRY, ellipsoid.tol, min(_COARSEST, ROUNDING_GROWTH * polytope.typed_error))
+    tol = max(SYMMETRY, ellipsoid.tol, min(_COARSEST, 3 * polytope.typed_error))
     points = polytope.local_vertices if isinstance(polytope, L1Ball) else ellipsoid.facets
     if len(points) > MAX_POINTS:
         points = ellipsoid.frame.to_local(polytope.vertices)
     own = _mixing_map(polytope, points, offset, tol)
     if isinstance(polytope, NamedPolytope):
         return Symmetry(own, own)
-    contacts = ellipsoid.contact_directions(min(tol, 1e-3))
-    if own is not None or len(contacts) == len(ellipsoid.facets):
-        return Symmetry(own, own)
-    return Symmetry(own, _mixing_map(polytope, contacts, offset, tol))
+    touching = own
+    # A facet that all but touches may or may not count, so both readings must pass.
+    for contacts in (ellipsoid.contact_directions(), ellipsoid.contact_directions(tol)):
+        if touching is None and len(contacts) < len(ellipsoid.facets):
+            touching = _mixing_map(polytope, contacts, offset, tol)
+    return Symmetry(own, touching)
+
+
+@lru_cache(maxsize=32)
+def remembered_symmetry(polytope: Polytope, offset: bool) -> Symmetry:
+    """`symmetry`, cached, and without a test where the answer is known in every dimension."""
+    solid_with_offset = offset and isinstance(polytope, Simplex)
+    if isinstance(polytope, NamedPolytope) and not solid_with_offset:
+        return Symmetry(None, None)
+    return symmetry(polytope, offset)
 
 
 def _mixing_map(polytope: Polytope, points: Array, offset: bool, tol: float) -> Array | None:
@@ -99,14 +111,17 @@ def _mixing_map(polytope: Polytope, points: Array, offset: bool, tol: float) -> 
             left, _, right = np.linalg.svd(points.T @ points[order])
             turn = left @ right
             kept = np.vstack([points @ turn - points[order], pinned @ turn - pinned])
-            if np.abs(kept).max() > 2 * tol:
+            misfit = float(np.abs(kept).max())
+            if misfit > 2 * tol:
                 spurious = True
                 continue
             lifted = np.eye(polytope.dim)
             lifted[: len(turn), : len(turn)] = turn
             matrix = np.linalg.solve(basis, lifted @ basis).T
             shares = np.abs(matrix) * widths / widths[:, None]
-            if np.any((shares > 4 * tol * shares.max(axis=1, keepdims=True)).sum(axis=1) > 1):
+            # An exact symmetry mixes if it mixes at all; a rough one, if beyond its roughness.
+            least = 4 * max(SYMMETRY, polytope.ellipsoid.tol, misfit)
+            if np.any((shares > least * shares.max(axis=1, keepdims=True)).sum(axis=1) > 1):
                 return np.where(shares > 1e-12, matrix, 0.0)
         if not spurious:
             return None

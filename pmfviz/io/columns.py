@@ -82,8 +82,8 @@ def bad_cells(first: list[tuple[int, str, str]], count: int) -> InputError:
         for row, name, text in first
     )
     return InputError(
-        f"{count:,} cell{' is' if count == 1 else 's are'} missing, stray or not a plain number: {shown}. "
-        "Correct the file, or leave such a column out."
+        f"{count:,} cell{' is' if count == 1 else 's are'} missing, stray or not a plain number: "
+        f"{shown}. Correct the file, or leave such a column out."
     )
 
 

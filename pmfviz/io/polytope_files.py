@@ -48,12 +48,19 @@ def format_polytope(polytope: Polytope, suffix: str) -> str:
     normals, bounds = require_polytope(polytope).halfspaces
     if suffix == ".json":
         return json.dumps({"A": normals.tolist(), "b": bounds.tolist()}) + "\n"
-    rows = np.column_stack([normals, bounds]).tolist()
-    if suffix == ".csv":
-        lines = [",".join([*(f"a{i + 1}" for i in range(polytope.dim)), "b"])]
-        return "\n".join([*lines, *(",".join(map(repr, row)) for row in rows), ""])
-    terms = (" ".join(f"{a:+} s{i + 1}" for i, a in enumerate(row[:-1]) if a) for row in rows)
-    return "".join(f"{left} <= {row[-1]!r}\n" for left, row in zip(terms, rows, strict=True))
+    rows = np.column_stack([normals, bounds])
+    if suffix == ".txt":
+        return as_inequalities(rows)
+    names = ",".join([*(f"a{i + 1}" for i in range(polytope.dim)), "b"])
+    return "\n".join([names, *(",".join(map(repr, row)) for row in rows.tolist()), ""])
+
+
+def as_inequalities(rows: Array) -> str:
+    """Rows (a, b) as text for `Polytope.parse`."""
+    return "".join(
+        " ".join(f"{a:+} s{i + 1}" for i, a in enumerate(normal) if a) + f" <= {bound!r}\n"
+        for *normal, bound in rows.tolist()
+    )
 
 
 def from_rows(rows: Array) -> Polytope:

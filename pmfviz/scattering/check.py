@@ -127,7 +127,7 @@ def _explore(search: Search, polytope: Polytope, all_inside: bool) -> None:
         with suppress(QhullError):
             return settle_by_hull(search, spanning)
     pool = _pool(points)
-    descend_from_many(search, points[pool], starts=8 * dim)
+    descend_from_many(search, points if len(points) <= 8 * _POOL else points[pool], 8 * dim)
     listable = not (isinstance(polytope, L1Ball) and dim > _MOST_L1_DIM)
     if all_inside and listable and not search.fails:
         search.probe(search.contacts)

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from pmfviz.errors import InputError
-from pmfviz.geometry.named import NamedPolytope
 from pmfviz.geometry.polytope import Polytope
-from pmfviz.geometry.symmetry import Symmetry, symmetry
+from pmfviz.geometry.symmetry import Symmetry, remembered_symmetry
 from pmfviz.scattering.report import ScatteringReport, Verdict
 
 
@@ -32,9 +31,7 @@ def guarantee(report: ScatteringReport, polytope: Polytope, offset: bool = False
     holds fails
     """
     try:
-        # The named ones are identifiable in every dimension, which spares the test.
-        known = isinstance(polytope, NamedPolytope) and not offset
-        shape = Symmetry(None, None) if known else symmetry(polytope, offset)
+        shape = remembered_symmetry(polytope, offset)
     except InputError as error:
         flat = polytope.affine_dim < polytope.dim
         hopeless = not polytope.spans_space or (flat and offset) or report.ss2 == Verdict.FAILS
@@ -46,6 +43,8 @@ def guarantee(report: ScatteringReport, polytope: Polytope, offset: bool = False
             "The facets that touch the ellipsoid have a symmetry that mixes the sources, so "
             "scattering is not enough."
         )
+    elif len(report.outside):
+        reason = "Samples outside the polytope cannot be its sources."
     else:
         reason = {
             Verdict.HOLDS: "The samples are sufficiently scattered in an identifiable polytope.",

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -39,7 +38,9 @@ def presenting() -> bool:
 
 def presentation_button() -> None:
     label = "Leave presentation" if presenting() else "Present"
-    st.button(label, on_click=partial(st.session_state.update, presenting=not presenting()))
+    if st.button(label):
+        st.session_state.presenting = not presenting()
+        st.rerun()  # the whole page, also from inside a fragment
 
 
 def plain(text: str) -> str:

@@ -18,10 +18,12 @@ _USABLE = 20.0
 def show_outcomes(problem: Problem, outcomes: list[Outcome]) -> None:
     truth = problem.truth
     assert truth is not None
-    for failed in (outcome for outcome in outcomes if outcome.sir is None):
-        st.warning(plain(f"{failed.method} gave no result. {failed.note}"))
     scores = {outcome.method: outcome.sir for outcome in outcomes if outcome.sir is not None}
+    failures = [
+        f"{each.method} gave no result. {each.note}" for each in outcomes if each.sir is None
+    ]
     if not scores:
+        st.warning(plain(failures[0]))
         return
     best, times = max(scores.values()), {outcome.method: outcome.seconds for outcome in outcomes}
     winners = [name for name, score in scores.items() if score >= min(best - 1, _EXACT)]
@@ -40,15 +42,17 @@ def show_outcomes(problem: Problem, outcomes: list[Outcome]) -> None:
     charts = [
         bars(
             names,
-            [min(v, 80) for v in values],
+            [min(max(v, 0), 80) for v in values],
             [f"{v:.0f} dB" for v in values],
-            "SIR: longer is better",
+            "SIR, drawn from 0 to 80 dB",
         ),
         bars(
             names, seconds, [f"{s:.2g} s" for s in seconds], "Seconds: shorter is better", log=True
         ),
     ]
     live_charts(charts, "scores", 70 + 26 * len(names))
+    for failure in failures:
+        st.caption(plain(failure))
     # Flat pictures: a browser allows only a few 3-D scenes at once.
     view = view_of(problem.polytope).pair()
     figures = [cloud_figure(truth.sources, view, "True sources")] + [

@@ -43,8 +43,8 @@ def show_mixing_map(shape: Symmetry | None) -> None:
         st.latex(rf"s \mapsto {matrix_latex(matrix)}\, s")
 
 
-def show_rival(scene: Scene, at_once: bool = False) -> None:
-    if not (at_once or recall("rival", scene) or st.button("Search for a rival factorization")):
+def show_rival(scene: Scene) -> None:
+    if not (recall("rival", scene) or st.button("Search for a rival factorization")):
         return
     with st.spinner("Searching"):
         from pmfviz.factorization.rival import find_rival
@@ -55,7 +55,8 @@ def show_rival(scene: Scene, at_once: bool = False) -> None:
         return
     st.markdown(
         f"**A rival exists.** Its sources fit in the polytope too, with {rival.gain:.4g} times "
-        f"the determinant, and they are mixtures of the true ones (SIR {rival.sir:.0f} dB)."
+        f"the determinant, and they blend the true ones{' slightly' * (rival.sir >= 20)} "
+        f"(SIR {rival.sir:.0f} dB)."
     )
     view = scene_view(scene)
     figures = [
@@ -90,7 +91,7 @@ def show_certificate(shape: Polytope, report: ScatteringReport) -> None:
     st.markdown(
         "**John's certificate.** Where E is the unit ball, these contacts $u_i$ and weights $c_i$ "
         r"give $\sum c_i u_i = 0$ and $\sum c_i u_i u_i^T = I$ "
-        f"to within {certificate.residual:.0e}. "
+        f"to within {max(certificate.residual, 1e-16):.0e}. "
         "So no larger ellipsoid fits."
     )
     columns = {f"s{i + 1}": column.round(12) for i, column in enumerate(ellipsoid.contacts.T)}

@@ -22,15 +22,15 @@ from pmfviz.ui.problems import EXAMPLE, EXPLORE_POLYTOPE, TABLE
 from pmfviz.ui.uploads import Loaded
 from pmfviz.ui.verdicts import show_verdicts, stoppable
 
-_GOOD = {Readiness.READY: True, Readiness.RISKY: None, Readiness.UNSUITABLE: False}
-
 
 def show_diagnosis(
     found: Diagnosis, loaded: Loaded, asked: dict[str, object], example: bool
 ) -> None:
-    headline(_GOOD[found.verdict], f"{found.verdict.capitalize()}.", found.summary)
+    headline(found.verdict == Readiness.READY, f"{found.verdict.capitalize()}.", found.summary)
     st.caption(plain(f"{loaded.table.summary} {found.CAVEAT}"))
     worries = [each for each in found.findings if each.level != Readiness.READY or each.advice]
+    # If the table is the wrong way round, nothing else matters.
+    worries.sort(key=lambda each: "transpose" not in each.advice)
     st.markdown(
         "\n".join(
             f"- {plain(each.text)} **{plain(each.advice)}**".removesuffix("****")
@@ -68,7 +68,12 @@ def show_exact_check(loaded: Loaded, shape: Polytope) -> None:
 def _as_image(table: Table) -> Table:
     """A file may hold an image without saying so; a square number of samples hints at one."""
     side = isqrt(len(table.values))
-    if table.pixels is not None or side < 10 or side**2 != len(table.values):
+    if (
+        table.pixels is not None
+        or side < 10
+        or len(table.names) < 20
+        or side**2 != len(table.values)
+    ):
         return table
     if not st.toggle(f"The samples are a {side} x {side} image, column by column"):
         return table

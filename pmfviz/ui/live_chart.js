@@ -85,7 +85,7 @@ class Row {
       [layout.width, layout.height] = [plot.clientWidth, height];
       layout.font = { color: this.ink, family: theme("font"), size: large ? 17 : 13 };
       layout.paper_bgcolor = theme("background-color");
-      layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8a8f98", activecolor: this.ink };
+      layout.modebar = { orientation: "v", bgcolor: "rgba(0,0,0,0)", color: "#8a8f98", activecolor: this.ink };
       if (layout.scene) {
         layout.scene.camera = this.camera(side) ?? layout.scene.camera;
         if (this.content.pairs.length) figure.data.push(...this.dualityTraces(side));
@@ -105,7 +105,7 @@ class Row {
   modeBar(side) {
     const save = (format, x) => ({
       name: `Save as ${format.toUpperCase()}`,
-      icon: { svg: `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 30 20"><text x="${x}" y="15" font-size="14" font-weight="bold">${format.toUpperCase()}</text></svg>` },
+      icon: { svg: `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 30 20"><text x="${x}" y="15" font-size="14" font-weight="bold" fill="#8a8f98">${format.toUpperCase()}</text></svg>` },
       click: (plot) => Plotly.downloadImage(plot, {
         format, width: 900, height: 700, scale: format === "png" ? 2 : 1,
         filename: plot.layout.title.text.toLowerCase().replace(/\W+/g, "-"),
@@ -115,7 +115,7 @@ class Row {
     return (this.cells[side].modeBar ??= {
       responsive: false,
       modeBarButtonsToAdd: [save("png", 0), save("svg", 1)],
-      modeBarButtonsToRemove: ["toImage", "select2d", "lasso2d", "resetCameraLastSave3d"],
+      modeBarButtonsToRemove: ["toImage", "select2d", "lasso2d", "resetCameraLastSave3d", "zoomIn2d", "zoomOut2d", "autoScale2d"],
     });
   }
 
@@ -175,7 +175,12 @@ class Row {
         .finally(() => { this.following = false; });
     };
     const hover = ({ points: [point] }) => {
-      if (plot.layout.scene) this.light(point.data.meta === "handles" ? point.customdata : null);
+      if (!plot.layout.scene) return;
+      // Another marker may cover the handle, so go by position.
+      const { range } = plot.layout.scene.xaxis, near = 1e-3 * (range[1] - range[0]);
+      const index = this.handles(side).findIndex(
+        ([x, y, z]) => Math.hypot(x - point.x, y - point.y, z - point.z) < near);
+      this.light(index < 0 ? null : index);
     };
     const handlers = { plotly_relayout: follow, plotly_relayouting: follow, plotly_hover: hover };
     for (const [name, handler] of Object.entries(handlers)) {
@@ -186,12 +191,15 @@ class Row {
 
   // Duality: a facet in one figure is a vertex in the other.
 
+  handles(side) {
+    return this.content.pairs.map((pair) => pair.side === side ? pair.middle : pair.vertex);
+  }
+
   dualityTraces(side) {
-    const { pairs } = this.content, common = { type: "scatter3d", showlegend: false };
-    const handles = pairs.map((pair) => pair.side === side ? pair.middle : pair.vertex);
+    const common = { type: "scatter3d", showlegend: false }, handles = this.handles(side);
     return [
-      { ...common, ...columns(handles), mode: "markers", meta: "handles", hoverinfo: "none",
-        customdata: pairs.map((_, index) => index), marker: { size: 3, color: "#8a8f98", opacity: 0.6 } },
+      { ...common, ...columns(handles), mode: "markers", hoverinfo: "none",
+        marker: { size: 4, color: "#8a8f98", opacity: 0.6 } },
       { ...common, ...columns([]), mode: "lines+markers", meta: "lit", hoverinfo: "skip",
         line: { width: 9, color: this.ink }, marker: { color: this.ink } },
     ];

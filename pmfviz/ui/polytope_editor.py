@@ -9,7 +9,8 @@ import streamlit as st
 from pmfviz.arrays import Array
 from pmfviz.errors import InputError
 from pmfviz.geometry.gallery import feature_inequalities
-from pmfviz.io.polytope_files import format_polytope, read_polytope
+from pmfviz.geometry.polytope import Polytope
+from pmfviz.io.polytope_files import as_inequalities, read_polytope
 from pmfviz.io.scenes import as_rows
 from pmfviz.ui.chrome import Result, kept
 from pmfviz.ui.scene_store import SceneStore, showing
@@ -34,7 +35,7 @@ def own_polytope(store: SceneStore) -> None:
     if form == "Inequalities":
         text = scene.text
         if scene.shape != "inequalities":
-            text = _or_else(lambda: format_polytope(scene.polytope, ".txt"), "")
+            text = _or_else(lambda: as_inequalities(_tidy_rows(scene.polytope)), "")
         tie = showing(
             "typed", text, lambda new: store.change(shape="inequalities", text=new, rows=())
         )
@@ -105,6 +106,13 @@ def _or_else(compute: Callable[[], Result], fallback: Result) -> Result:
         return fallback
 
 
+def _tidy_rows(shape: Polytope) -> Array:
+    """Halfspaces without the rounding noise that computing them left."""
+    rows = np.column_stack(shape.halfspaces)
+    rows[np.abs(rows) < 1e-13 * np.abs(rows).max(axis=1, keepdims=True)] = 0
+    return np.array([[float(f"{value:.13g}") for value in row] for row in rows])
+
+
 def _load_file(store: SceneStore) -> None:
     if upload := st.session_state["polytope file"]:
         shape = read_polytope(upload)
@@ -122,7 +130,7 @@ def _polytope_table(store: SceneStore, form: str) -> None:
 
     def converted() -> Array:
         shape = scene.polytope
-        return np.column_stack(shape.halfspaces) if bounds else shape.vertices
+        return _tidy_rows(shape) if bounds else shape.vertices
 
     rows: Array = (
         np.array(scene.rows) if scene.shape == form else _or_else(converted, np.eye(3, 2 + bounds))

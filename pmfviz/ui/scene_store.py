@@ -66,7 +66,7 @@ class SceneStore:
 
     def show_problem(self) -> None:
         if self._problem and not self.dragging:
-            st.error(plain(self._problem))
+            st.error(plain(f"{self._problem} The scene below is unchanged."))
         self._problem = None
 
     def set_samples(self, samples: Array) -> None:

@@ -1,18 +1,18 @@
 """Scenes in and out: the link, files, figures and code."""
 
-from collections.abc import Sequence
 from functools import partial
 from html import escape
 
 import streamlit as st
 
+from pmfviz.figures.domains import domains
 from pmfviz.figures.export import html_page
-from pmfviz.figures.traces import Figure
 from pmfviz.io.polytope_files import FORMATS, format_polytope
 from pmfviz.io.scenes import Scene
 from pmfviz.io.snippets import scene_code
 from pmfviz.scattering.report import ScatteringReport
 from pmfviz.ui.chrome import explaining, kept
+from pmfviz.ui.scene_controls import scene_view
 from pmfviz.ui.scene_store import SceneStore
 
 
@@ -33,7 +33,7 @@ def write_link(store: SceneStore) -> None:
         st.query_params["scene"] = token
 
 
-def show_sharing(store: SceneStore, report: ScatteringReport, figures: Sequence[Figure]) -> None:
+def show_sharing(store: SceneStore, report: ScatteringReport) -> None:
     scene = store.scene
     if token := scene.to_link():
         st.markdown("This link opens the scene as it is now. So does the address bar.")
@@ -41,6 +41,8 @@ def show_sharing(store: SceneStore, report: ScatteringReport, figures: Sequence[
     else:
         st.markdown("This scene is too large for a link. Save it as a file.")
     verdicts = f"SS.i {report.ss1}. SS.ii {report.ss2}. Margin γ = {report.margin_text}."
+    both = domains(scene.samples, scene_view(scene), report)
+    figures = [both.sample, both.polar]
     page = partial(html_page, "Sufficient scattering", [f"<p>{escape(verdicts)}</p>", figures])
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.download_button("Save the scene", scene.to_json, "scene.json", on_click="ignore")

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from pmfviz.arrays import Array
-from pmfviz.figures.domains import Domains, domains
+from pmfviz.figures.domains import domains
 from pmfviz.figures.traces import POLYTOPE, dots
 from pmfviz.io.scenes import MAX_EDITED
 from pmfviz.scattering.report import ScatteringReport, Verdict
@@ -21,7 +21,7 @@ def show_domains(
     height: int,
     polar: bool = True,
     only: tuple[str, ...] = (),
-) -> Domains:
+) -> None:
     """`only` names the objects to show, if not all."""
     scene, view = store.scene, scene_view(store.scene)
     key = scene, None if report is None else report.ss2
@@ -47,7 +47,6 @@ def show_domains(
         editable=editable,
         on_edit=partial(store.attempt, store.edit),
     )
-    return both
 
 
 def can_drag(store: SceneStore) -> bool:
@@ -74,5 +73,5 @@ def edit_buttons(store: SceneStore, report: ScatteringReport) -> None:
             st.caption(
                 "Drag a sample or a corner. Double-click to add or delete a sample."
                 if can_drag(store)
-                else "Point at a facet or vertex to light up its twin in the other picture."
+                else "Point at a vertex or a facet's grey dot to light up its twin."
             )

@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.io.scenes import Scene
 from pmfviz.scattering.check import check_scattering
-from pmfviz.scattering.guarantee import Guarantee, guarantee
+from pmfviz.scattering.guarantee import guarantee
 from pmfviz.scattering.nmf import NMFReport
 from pmfviz.scattering.report import ScatteringReport, Verdict
 from pmfviz.ui.chrome import MARKS, Result, headline, plain, remember
@@ -55,13 +55,12 @@ def checked(scene: Scene, slot: str = "report") -> ScatteringReport:
     return stoppable(slot, key, partial(check_scattering, scene.samples, scene.polytope))
 
 
-def show_verdicts(report: ScatteringReport, shape: Polytope) -> Guarantee:
+def show_verdicts(report: ScatteringReport, shape: Polytope) -> None:
     """The headline, then each condition and the margin."""
     result = guarantee(report, shape)
     good = None if result.verdict == Verdict.UNDECIDED else result.verdict == Verdict.HOLDS
     headline(good, _TITLES[result.verdict], result.reason)
     show_conditions(report, "PMF", _idle_facets(shape))
-    return result
 
 
 def show_conditions(report: ScatteringReport, family: str = "PMF", idle: int = 0) -> None:

@@ -35,7 +35,7 @@ def new_visitor(browser, address):
     def arrive(path="", at=address):
         contexts.append(browser.new_context(viewport={"width": 1280, "height": 720}))
         page = contexts[-1].new_page()
-        page.set_default_timeout(90_000)
+        page.set_default_timeout(60_000)
         page.on("pageerror", faults.append)
         page.on("request", note)
         visitor = Visitor(page, at)

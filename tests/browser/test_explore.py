@@ -108,8 +108,9 @@ def test_a_long_check_can_be_stopped(new_visitor):
     visitor = new_visitor()
     scene = Scene(dim=16, sampler="inflated", inflation=5.0, n=3000)
     visitor.page.goto(f"{visitor.address}/?scene={scene.to_link()}")
-    visitor.press("Stop")
-    visitor.sees("SS.i undecided")
+    visitor.page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
+    # Left alone, the check would run for 30 seconds.
+    expect(visitor.page.get_by_text("SS.i undecided")).to_be_visible(timeout=15_000)
 
 
 def test_a_damaged_link_gives_a_message(new_visitor):
@@ -135,3 +136,17 @@ def test_exports_and_presentation(new_visitor, tmp_path):
     expect(page.get_by_test_id("stSidebar")).to_be_hidden()
     page.goto((tmp_path / "figures.html").as_uri())
     visitor.sees("Polar domain")
+
+
+def test_duality_in_three_dimensions(new_visitor):
+    visitor = new_visitor(f"?scene={Scene(dim=3, sampler='vertices', n=8).to_link()}")
+    visitor.plots(2)
+    polar = visitor.page.locator(".pmf-plot").nth(1)
+    box, lit = polar.bounding_box(), "plot => plot.data.at(-1).z"
+    # The top vertex of the polar stands straight above the middle of the picture.
+    for height in range(70, 220, 6):
+        visitor.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + height)
+        visitor.page.wait_for_timeout(150)
+        if polar.evaluate(lit) == [1]:
+            break
+    assert visitor.page.locator(".pmf-plot").first.evaluate(lit) == [1] * 5

@@ -113,6 +113,11 @@ def test_bound_and_history():
     assert pv.factorize(scattered(CUBE, snr=20).data, CUBE, bound=True).bound == np.inf
 
 
+def test_a_fit_in_a_hexagon_says_that_it_is_not_unique():
+    hexagon = pv.Polytope.parse(pv.GALLERY["Regular hexagon (not identifiable)"])
+    assert "not identifiable" in pv.factorize(scattered(hexagon).data, hexagon).message
+
+
 def test_many_samples():
     mixture = pv.mix(pv.sample(CUBE, 60_000, "uniform", 0), 6, snr=30, condition=2, seed=0)
     assert score(pv.factorize(mixture.data, CUBE), mixture) > 45

@@ -47,6 +47,11 @@ def test_only_touching_facets_count_for_the_guarantee():
     assert (found.identifiable, found.scattering_suffices) == (True, False)
 
 
+@pytest.mark.parametrize("shear", [0.01, 0.001])
+def test_a_slight_shear_typed_in_few_decimals_still_mixes(shear):
+    assert not pv.symmetry(pv.Polytope.parse(f"|s1| <= 1; |s2 + {shear} s1| <= 1")).identifiable
+
+
 def test_offsets_and_flat_polytopes():
     assert pv.symmetry(pv.polytope("nonnegative-antisparse", 3), offset=True).identifiable
     with pytest.raises(pv.InputError, match="offset"):
