@@ -15,7 +15,7 @@ Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 LARGEST_VALUE = 1e150  # its square is still a float64
-_BLOCK_CELLS = 1 << 19
+_BLOCK_CELLS = 1 << 18
 
 
 def as_array(values: Any, name: str) -> Array:

@@ -14,7 +14,7 @@ from pmfviz.geometry.named import L1Ball
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.geometry.projection import simplex_threshold
 
-_CHUNK_CELLS = 1 << 20
+_CHUNK_CELLS = 1 << 18
 
 
 class Violation(NamedTuple):
@@ -113,12 +113,12 @@ class Cloud:
     def __init__(self, penalty: Penalty, samples: Tensor, total: int | None = None) -> None:
         self.penalty, self.samples = penalty, samples
         self.total = total or samples.shape[1]
-        small = samples.numel() * len(samples) <= 4 * _CHUNK_CELLS
+        small = samples.numel() * len(samples) <= 2 * _CHUNK_CELLS
         self._products = _products(samples) if small else None
         self._latest: tuple[Tensor, Violation] | None = None
 
     def _chunks(self, batch: int) -> Iterator[slice]:
-        step = max(256, _CHUNK_CELLS // max(batch * self.penalty.width, len(self.samples) ** 2))
+        step = max(1024, _CHUNK_CELLS // max(batch * self.penalty.width, len(self.samples) ** 2))
         return (slice(start, start + step) for start in range(0, self.samples.shape[1], step))
 
     def measure(self, unmixing: Tensor) -> Violation:
