@@ -9,7 +9,7 @@ from pmfviz.io.files import File
 from pmfviz.io.tables import Table, read_table, table_parts
 from pmfviz.ui.chrome import kept, plain, remember
 
-_READING_KEYS = ("part", "transpose", "keep", "drop", "header", "decimal")
+_FRESH = {"transpose": False, "keep": [], "drop": [], "header": "Find out", "decimal": "Find out"}
 _HEADERS = {"Find out": None, "Yes": True, "No": False}
 _DECIMALS = {"Find out": None, "Point": ".", "Comma": ","}
 
@@ -28,8 +28,9 @@ def hold_files(key: str, label: str, many: bool = False) -> list[File]:
         uploads = st.session_state[f"upload:{key}"]
         uploads = uploads if many else [uploads] * bool(uploads)
         st.session_state[f"files:{key}"] = [File(each.name, each.getvalue()) for each in uploads]
-        for name in _READING_KEYS * (not many):
-            st.session_state.pop(f"read:{name}", None)
+        if not many:
+            # How the last file was read says nothing about this one.
+            st.session_state.update({f"read:{name}": value for name, value in _FRESH.items()})
 
     shown = st.file_uploader(label, key=f"upload:{key}", accept_multiple_files=many, on_change=take)
     files = st.session_state.get(f"files:{key}", [])
