@@ -81,6 +81,6 @@ def main(first, count):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--first", type=int, default=2000, help="the first seed")
     parser.add_argument("--count", type=int, default=260)
     main(**vars(parser.parse_args()))

@@ -55,6 +55,7 @@ def drag_rate(browser, address):
     before, start = int(row.get_attribute("data-drawn")), time.perf_counter()
     while (elapsed := time.perf_counter() - start) < 5:
         page.mouse.move(centre[0] + 170 * np.cos(elapsed), centre[1] + 170 * np.sin(elapsed))
+        time.sleep(1 / 60)
     return (int(row.get_attribute("data-drawn")) - before) / elapsed
 
 

@@ -32,7 +32,6 @@ def stage() -> None:
     current = checked(store.scene)
     show_verdicts(current, store.scene.polytope)
     show_domains(store, current, height=420)
-    edit_buttons(store, current)
 
 
 def more(report: ScatteringReport) -> None:
@@ -60,6 +59,7 @@ with explaining():
     # Outside the fragment, because only there can Stop interrupt it.
     report = checked(scene)
     stage()
+    edit_buttons(store, report)
     if not presenting():
         more(report)
 if report is None:

@@ -19,6 +19,7 @@ _SHAPE_SHOWS = 3.0  # contrast
 _SHAPE_IS_CLEAR = 5.0
 _STABLE = 20.0  # dB
 _FIRM = 18.0
+_HEAVY_NOISE = 0.3  # of the MVIE's radius
 _BEYOND_DOUBT = 30.0
 _SCATTERED = 0.8  # margin
 _TIED = 1.03  # ratio of volumes, per dimension
@@ -29,7 +30,8 @@ def judge_evidence(evidence: Evidence, best: Candidate) -> Iterator[Finding]:
     if evidence.exact:
         yield Finding(READY, "The fit is exact, and its sources pass both scattering conditions.")
         return
-    stable = evidence.stability >= _STABLE
+    # Heavy noise biases both halves alike, so they must then agree more closely.
+    stable = evidence.stability >= (_BEYOND_DOUBT if evidence.blur > _HEAVY_NOISE else _STABLE)
     if evidence.contrast < _SHAPE_SHOWS and not stable:
         yield Finding(
             UNSUITABLE,

@@ -20,6 +20,7 @@ from pmfviz.figures.traces import (
     solid,
     space,
     thin,
+    unbox,
 )
 from pmfviz.figures.view import View
 from pmfviz.geometry.hulls import support
@@ -106,6 +107,14 @@ def domains(samples: Array, view: View, report: ScatteringReport | None = None) 
         space(polar_traces, "Polar domain", polar_labels, polar_extent, " ".join(polar_notes)),
         pairs,
     )
+    if view.dim == 3:
+        unbox(both.sample, view.labels, extent)
+        unbox(both.polar, polar_labels, polar_extent)
+    if view.dim == 2:
+        # Fixed margins spare plotly a second layout pass on every step of a drag.
+        for layout in (both.sample["layout"], both.polar["layout"]):
+            layout["margin"] |= {"l": 62, "b": 82, "autoexpand": False}
+            layout["xaxis"]["automargin"] = layout["yaxis"]["automargin"] = False
     if report is not None and report.witness is not None:
         _mark_failure(both, samples, view, report)
     return both

@@ -152,6 +152,28 @@ def space(
     return {"data": traces, "layout": layout}
 
 
+def unbox(figure: Figure, labels: Sequence[str], extent: Array) -> None:
+    """Swap a 3-D scene's box for three axes through its middle, and let the solids fill the view."""
+    scene = figure["layout"]["scene"]
+    ranges = np.array([scene[f"{letter}axis"]["range"] for letter in "xyz"])
+    ratio, sides = np.array([*scene["aspectratio"].values()]), np.ptp(ranges, axis=1)
+    middle, arms = ranges.mean(axis=1), np.diag(0.49 * sides)
+    radius = np.linalg.norm((extent - middle) / sides * ratio, axis=1).max()
+    scene["aspectratio"] = dict(
+        zip("xyz", (0.74 / max(radius, 0.49) * ratio).tolist(), strict=True)
+    )
+    scene["camera"]["center"]["z"] = 0
+    for letter in "xyz":
+        scene[f"{letter}axis"]["visible"] = False
+    lines = segments(np.stack([middle - arms, middle + arms], axis=1), "axes", POLYTOPE, 1)
+    names = _coordinates(middle + arms) | {
+        "mode": "text",
+        "text": list(labels),
+        "hoverinfo": "skip",
+    }
+    figure["data"] += [trace | {"showlegend": False} for trace in (lines, names)]
+
+
 def callout(figure: Figure, point: Array, text: str) -> None:
     """Point at something. Unlike a marker, a callout shows through the solids of a 3-D scene."""
     place = dict(zip("xyz", [*point.tolist(), 0][: max(2, len(point))], strict=False))

@@ -12,6 +12,7 @@ proves SS.ii in the same stroke.
 Arrays hold one box in each column.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,7 @@ from pmfviz.scattering.search import Search
 
 _BATCH = 2048
 _STEPS = 5
+_MOST_CELLS = 5_000_000
 _SNAP = 1e-12
 _NO_CONTACT = -1
 
@@ -79,13 +81,17 @@ class Cover:
     def prove_both(self, share: float) -> None:
         """Prove SS.i, and SS.ii unless a stray contact is known, within a share of the time."""
         search = self.search
-        if self._prove(1.0, self._boxes_around_contacts(share), share, np.inf):
+        # A contact takes 2ᵈ⁻¹ boxes, so in high dimensions only one face is held at a time.
+        faces = self._faces()
+        groups = [faces] if search.dim <= 12 else [faces[k : k + 1] for k in range(len(faces))]
+        starts = (self._cut_at_contacts(group, share) for group in groups)
+        if self._prove(1.0, starts, share, np.inf):
             search.lower = max(search.lower, 1 - search.tol)
             search.no_strays = search.stray is None
 
     def prove_level(self, level: float, most_boxes: float) -> bool:
         """Try to prove that the margin is at least `level`."""
-        proven = self._prove(level, self._faces(), 1.0, most_boxes)
+        proven = self._prove(level, [self._faces()], 1.0, most_boxes)
         self.search.lower = max(self.search.lower, level * proven)
         return proven
 
@@ -94,12 +100,12 @@ class Cover:
         point = self.samples[:, (middle.T @ self.samples).argmax(axis=1)]
         return _Boxes(middle, 1 - np.abs(middle), point, np.full(len(middle.T), _NO_CONTACT))
 
-    def _boxes_around_contacts(self, share: float) -> _Boxes | None:
+    def _cut_at_contacts(self, boxes: _Boxes, share: float) -> _Boxes | None:
         """Cut the faces until each box holds at most one contact, at a corner."""
-        boxes, done = self._faces(), []
+        done = []
         box, contact = np.nonzero(boxes.middle.T @ self.anchors > 1 - _SNAP)
         while len(box):
-            if not self.search.has_time(share) or len(box) * self.search.dim > 3e7:
+            if not self.search.has_time(share) or len(box) * self.search.dim > _MOST_CELLS:
                 return None
             boxes.contact[:] = _NO_CONTACT
             boxes.contact[box] = contact
@@ -121,13 +127,18 @@ class Cover:
             lower, upper = side <= _SNAP, side >= -_SNAP
             box = np.append(box[lower], box[upper] + len(boxes) // 2)
             contact = np.append(contact[lower], contact[upper])
-        return _Boxes.join(done)
+        return _Boxes.join([*done, boxes])
 
-    def _prove(self, level: float, boxes: _Boxes | None, share: float, most_boxes: float) -> bool:
-        if boxes is None:
-            return False
-        search, stack = self.search, [boxes]
-        covered, tried = 0.0, 0
+    def _prove(
+        self, level: float, starts: Iterable[_Boxes | None], share: float, most_boxes: float
+    ) -> bool:
+        self._covered = 0.0
+        return all(
+            boxes is not None and self._exhaust(level, boxes, share, most_boxes) for boxes in starts
+        )
+
+    def _exhaust(self, level: float, boxes: _Boxes, share: float, most_boxes: float) -> bool:
+        search, stack, tried = self.search, [boxes], 0
         while stack:
             if (
                 not search.has_time(share)
@@ -143,16 +154,16 @@ class Cover:
                 stack.append(batch[:-_BATCH])
                 batch = batch[-_BATCH:]
             tried += len(batch)
-            covered += batch.share()
+            self._covered += batch.share()
             anchored = batch.contact != _NO_CONTACT
             for part in (batch[anchored], batch[~anchored]):
                 rest, worst = self._settle(part, level) if len(part) else (part, part.middle)
                 if len(rest):
                     if rest.half.max(axis=0).min() < 1e-9:
                         return False
-                    covered -= rest.share()
+                    self._covered -= rest.share()
                     stack.append(self._split(rest, worst))
-            search.report(covered)
+            search.report(self._covered)
         return True
 
     def _settle(self, boxes: _Boxes, level: float) -> tuple[_Boxes, Array]:

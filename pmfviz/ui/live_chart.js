@@ -81,9 +81,12 @@ class Row {
     for (const { element } of this.cells) element.style.height = `${height}px`;
     await Promise.all(figures.map(async (figure, side) => {
       const cell = this.cells[side], { plot } = cell, { layout } = figure;
+      // During a drag, the second figure skips every other step so that the first keeps up.
+      if (side && this.held && this.element.dataset.drawn % 2) return;
       cell.element.classList.toggle("pmf-editable", Boolean(editable) && side === 0);
       [layout.width, layout.height] = [plot.clientWidth, height];
       layout.font = { color: this.ink, family: theme("font"), size: large ? 17 : 13 };
+      if (large) layout.margin.b *= 1.2;
       layout.paper_bgcolor = theme("background-color");
       layout.modebar = { orientation: "v", bgcolor: "rgba(0,0,0,0)", color: "#8a8f98", activecolor: this.ink };
       if (layout.scene) {
@@ -199,7 +202,7 @@ class Row {
     const common = { type: "scatter3d", showlegend: false }, handles = this.handles(side);
     return [
       { ...common, ...columns(handles), mode: "markers", hoverinfo: "none",
-        marker: { size: 4, color: "#8a8f98", opacity: 0.6 } },
+        marker: { size: 3.5, color: "#8a8f98", opacity: 0.6 } },
       { ...common, ...columns([]), mode: "lines+markers", meta: "lit", hoverinfo: "skip",
         line: { width: 9, color: this.ink }, marker: { color: this.ink } },
     ];

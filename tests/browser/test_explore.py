@@ -144,7 +144,7 @@ def test_duality_in_three_dimensions(new_visitor):
     polar = visitor.page.locator(".pmf-plot").nth(1)
     box, lit = polar.bounding_box(), "plot => plot.data.at(-1).z"
     # The top vertex of the polar stands straight above the middle of the picture.
-    for height in range(70, 220, 6):
+    for height in range(50, 200, 5):
         visitor.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + height)
         visitor.page.wait_for_timeout(150)
         if polar.evaluate(lit) == [1]:

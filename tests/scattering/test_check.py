@@ -154,6 +154,13 @@ def test_out_of_time_or_stopped_is_undecided():
         assert report.margin_bounds[0] < report.margin_bounds[1] == 1
 
 
+def test_a_proof_face_by_face():
+    simplex = pv.polytope("simplex", 14)
+    near_vertices = 0.97 * np.eye(14)[:, None] + 0.03 * np.eye(14)
+    samples = near_vertices[~np.eye(14, dtype=bool)]
+    assert verdicts(pv.check_scattering(samples, simplex)) == ("holds", "holds")
+
+
 def test_many_samples_in_high_dimension():
     cube = pv.polytope("antisparse", 7)
     assert pv.check_scattering(pv.sample(cube, 20_000, "scattered", 0), cube).ss2 == "holds"
