@@ -153,7 +153,7 @@ def space(
 
 
 def unbox(figure: Figure, labels: Sequence[str], extent: Array) -> None:
-    """Swap a 3-D scene's box for three axes through its middle, and let the solids fill the view."""
+    """Swap a 3-D scene's box for three axes through its middle, so the solids fill the view."""
     scene = figure["layout"]["scene"]
     ranges = np.array([scene[f"{letter}axis"]["range"] for letter in "xyz"])
     ratio, sides = np.array([*scene["aspectratio"].values()]), np.ptp(ranges, axis=1)
@@ -168,6 +168,7 @@ def unbox(figure: Figure, labels: Sequence[str], extent: Array) -> None:
     lines = segments(np.stack([middle - arms, middle + arms], axis=1), "axes", POLYTOPE, 1)
     names = _coordinates(middle + arms) | {
         "mode": "text",
+        "textposition": "middle right",
         "text": list(labels),
         "hoverinfo": "skip",
     }
