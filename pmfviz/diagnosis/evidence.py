@@ -57,7 +57,9 @@ def gather_evidence(
     report = check_scattering(
         sources, shape, tol=float(np.clip(8 * blur, _EXACT_TOL, 0.1)), time_limit=0.3
     )
-    exact = blur < 1e-4 and report.ss2 == Verdict.HOLDS and shape.affine_dim > 1
+    # Any handful of samples fits a simplex exactly.
+    telling = shape.affine_dim > 1 and len(sources) >= 10 * shape.affine_dim
+    exact = telling and blur < 1e-4 and report.ss2 == Verdict.HOLDS
     noise = reduced.quick_noise(fit.noise) or 0.0
 
     def refit(points: Array, level: float = noise) -> Array:

@@ -44,7 +44,7 @@ class Subspace:
         """How far the weakest kept direction stands above the strongest discarded one."""
         dim, floor = len(self.axes), RANK * self.spectrum[0]
         below = self.spectrum[dim] if len(self.spectrum) > dim else floor
-        return float(self.spectrum[dim - 1] / torch.maximum(below, floor))
+        return float(self.spectrum[dim - 1] / torch.maximum(below, floor).clip(min=1e-300))
 
 
 def reduce(data: Tensor, dim: int, centre: bool, ordinary: Tensor | None = None) -> Subspace:

@@ -93,6 +93,17 @@ def test_examples_are_what_their_titles_say(title):
     assert pv.diagnose(example(title)).verdict == expected
 
 
+@pytest.mark.parametrize("shape", [(4, 3), (5, 40), (9, 40)])
+def test_a_handful_of_samples_is_never_ready(shape):
+    for seed in range(3):
+        assert pv.diagnose(np.random.default_rng(seed).random(shape)).verdict != "ready"
+
+
+def test_a_nearly_silent_recording_gets_a_verdict():
+    data = np.vstack([np.zeros((500, 4)), np.random.default_rng(0).random((5, 4))])
+    assert pv.diagnose(data).verdict != "ready"
+
+
 def test_noise_alone_and_odd_shapes():
     rng = np.random.default_rng(0)
     assert pv.diagnose(rng.standard_normal((500, 40))).verdict == "unsuitable"

@@ -85,6 +85,12 @@ def test_outliers_are_left_out(channels):
     assert fit.outliers.max() < 15
 
 
+def test_rare_activity_among_zeros_is_kept():
+    ball = pv.polytope("sparse", 3)
+    mixture = pv.mix(np.vstack([np.zeros((500, 3)), ball.vertices]), 4, seed=0)
+    assert score(pv.factorize(mixture.data, ball), mixture) >= 60
+
+
 def test_offset():
     polytope = pv.polytope("nonnegative-antisparse", 3)
     mixture = scattered(polytope)
