@@ -83,7 +83,7 @@ def fit_candidate(
     fit = quick_fit(points, shape, offset, noise, seed)
     frame, dim = shape.frame, shape.affine_dim
     # Nearly all samples may sit at the centre, as those of a silent recording do.
-    reach = max(1e-3, np.quantile(shape.gauge(fit.unmixed), _ENCLOSED, method="higher"))
+    reach = max(1e-3, float(np.quantile(shape.gauge(fit.unmixed), _ENCLOSED, method="higher")))
     stretch = np.log(np.linalg.svd(frame.basis @ fit.mixing.T, compute_uv=False)).sum()
     return Candidate(shape, offset, fit, _log_local_volume(shape) + stretch + dim * log(reach))
 
