@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from pmfviz.arrays import is_nonnegative
 from pmfviz.scattering.guarantee import guarantee
 from pmfviz.scattering.report import ScatteringReport, Verdict
 from pmfviz.ui import details
@@ -40,7 +41,7 @@ def more(report: ScatteringReport) -> None:
     if promise.verdict == Verdict.FAILS:
         with explaining():
             details.show_rival(scene)
-    nonnegative = scene.polytope.dim > 1 and scene.samples.min() >= -1e-9
+    nonnegative = scene.polytope.dim > 1 and is_nonnegative(scene.samples)
     if nonnegative and st.toggle("NMF's conditions and cone", **store.bound("cone")):
         with explaining():
             details.show_cone(scene)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pmfviz.errors import InputError
-from pmfviz.tolerances import EPSILON
+from pmfviz.tolerances import EPSILON, NONNEGATIVE
 
 Array = NDArray[np.floating]
 Indices = NDArray[np.intp]
@@ -88,6 +88,10 @@ def blocks(rows: int, width: int) -> Iterator[slice]:
     """Slices of `rows` such that a block of rows x `width` stays in the processor's cache."""
     step = max(1, _BLOCK_CELLS // max(1, width))
     return (slice(start, start + step) for start in range(0, rows, step))
+
+
+def is_nonnegative(values: Array) -> bool:
+    return bool(values.min() >= -NONNEGATIVE)
 
 
 def unit_rows(rows: Array) -> Array:

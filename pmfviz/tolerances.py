@@ -28,5 +28,8 @@ SYMMETRY = 1e-7
 # Singular values below this share of the largest do not count towards the rank of data.
 RANK = 1e-11
 
+# Values down to minus this are zero but for rounding, when asking if samples are nonnegative.
+NONNEGATIVE = 1e-9
+
 # The largest rank that a diagnosis looks for.
 MAX_DIAGNOSED_RANK = 12

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.decomposition import PCA, FastICA
 from sklearn.exceptions import ConvergenceWarning
 
-from pmfviz.arrays import Array, Indices
+from pmfviz.arrays import Array, Indices, is_nonnegative
 from pmfviz.errors import InputError
 from pmfviz.factorization.fit import factorize
 from pmfviz.factorization.mixing import Mixture
@@ -105,7 +105,7 @@ def matched_sources(mixture: Mixture, mixing: Array) -> Array:
 
 
 def applicable(mixture: Mixture) -> list[str]:
-    nonnegative = mixture.mixing.min() >= 0 and mixture.sources.min() >= -1e-9
+    nonnegative = mixture.mixing.min() >= 0 and is_nonnegative(mixture.sources)
     return [name for name in ASSUMPTIONS if nonnegative or name not in NONNEGATIVE_ONLY]
 
 

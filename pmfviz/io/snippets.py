@@ -1,5 +1,6 @@
 """The Python that reproduces a scene."""
 
+from pmfviz.arrays import is_nonnegative
 from pmfviz.geometry.named import NAMES
 from pmfviz.io.scenes import Rows, Scene
 
@@ -14,7 +15,7 @@ def scene_code(scene: Scene) -> str:
         lines += ["P, S = scene.polytope, scene.samples"]
     else:
         lines += [f"P = {_polytope_code(scene)}", f"S = {_samples_code(scene)}"]
-    if scene.cone and scene.samples.min() >= -1e-9:
+    if scene.cone and is_nonnegative(scene.samples):
         lines += ["nmf = pv.check_nmf(S)", "print(nmf.ss1, nmf.ss2, nmf.purity, nmf.separable)"]
     axes = f", axes={scene.axes!r}" if scene.polytope.affine_dim > 3 else ""
     lines += [

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from pmfviz.arrays import Array
+from pmfviz.arrays import Array, is_nonnegative
 from pmfviz.factorization.mixing import Mixture
 from pmfviz.geometry.named import NAMES
 from pmfviz.geometry.polytope import Polytope
@@ -65,7 +65,7 @@ def scene_problem() -> Problem:
         scene_controls(store)
         store.show_problem()
     scene = store.scene
-    choice = mixing_controls(scene.samples, nonnegative=bool(scene.samples.min() >= -1e-9))
+    choice = mixing_controls(scene.samples, nonnegative=is_nonnegative(scene.samples))
     mixture = remember("mixture", (scene, choice), lambda: choice.apply(scene.samples))
     return Problem((scene, choice), mixture.data, scene.polytope, mixture)
 
