@@ -1,5 +1,5 @@
 """Navigation. Start with `pmfviz` or `streamlit run app.py`."""
 
-from pmfviz.ui.navigation import navigation
+from pmfviz.ui.common.navigation import navigation
 
 navigation().run()

@@ -5,15 +5,15 @@ from functools import partial
 import streamlit as st
 
 import pmfviz as pv
-from pmfviz.diagnosis.examples import EXAMPLES, example
 from pmfviz.diagnosis.result import MAX_DIAGNOSED_RANK
 from pmfviz.geometry.named import NAMES
-from pmfviz.io.tables import Table, numbered_features
-from pmfviz.ui.chrome import explaining, kept, progress_bar, remember
-from pmfviz.ui.diagnosis import show_diagnosis, show_exact_check
-from pmfviz.ui.navigation import enter_page, load_solver
-from pmfviz.ui.problems import EXPLORE_POLYTOPE, chosen_polytope
-from pmfviz.ui.uploads import Loaded, table_upload
+from pmfviz.io.tables.read import Table, numbered_features
+from pmfviz.simulation.examples import EXAMPLES, example
+from pmfviz.ui.analyse.diagnosis import show_diagnosis, show_exact_check
+from pmfviz.ui.analyse.problems import EXPLORE_POLYTOPE, chosen_polytope
+from pmfviz.ui.analyse.uploads import Loaded, table_upload
+from pmfviz.ui.common.chrome import explaining, kept, progress_bar, remember
+from pmfviz.ui.common.navigation import enter_page, load_solver
 
 FIND = "find out"
 

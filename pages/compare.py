@@ -4,12 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from pmfviz.factorization import comparison
+from pmfviz.baselines import comparison
 from pmfviz.io.scenes import Scene
-from pmfviz.ui.chrome import explaining, kept, progress_bar, recall, remember
-from pmfviz.ui.comparison import show_outcomes
-from pmfviz.ui.navigation import enter_page
-from pmfviz.ui.problems import scene_problem
+from pmfviz.ui.analyse.comparison import show_outcomes
+from pmfviz.ui.analyse.problems import scene_problem
+from pmfviz.ui.common.chrome import explaining, kept, progress_bar, recall, remember
+from pmfviz.ui.common.navigation import enter_page
 
 CASES = {
     "Correlated sources": Scene("antisparse", 2, sampler="correlated", n=3000, correlation=0.7),

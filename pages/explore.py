@@ -5,14 +5,14 @@ import streamlit as st
 from pmfviz.arrays import is_nonnegative
 from pmfviz.scattering.guarantee import guarantee
 from pmfviz.scattering.report import ScatteringReport
-from pmfviz.ui import details
-from pmfviz.ui.chrome import explaining, presenting
-from pmfviz.ui.navigation import enter_page
-from pmfviz.ui.scene_controls import scene_controls
-from pmfviz.ui.scene_store import SceneStore
-from pmfviz.ui.sharing import follow_link, show_code, show_sharing, write_link
-from pmfviz.ui.stage import edit_buttons, show_domains
-from pmfviz.ui.verdicts import checked, show_verdicts
+from pmfviz.ui.common.chrome import explaining, presenting
+from pmfviz.ui.common.navigation import enter_page
+from pmfviz.ui.explore import details
+from pmfviz.ui.explore.scene_controls import scene_controls
+from pmfviz.ui.explore.scene_store import SceneStore
+from pmfviz.ui.explore.sharing import follow_link, show_code, show_sharing, write_link
+from pmfviz.ui.explore.stage import edit_buttons, show_domains
+from pmfviz.ui.explore.verdicts import checked, show_verdicts
 
 enter_page()
 store = SceneStore.of_visitor()

@@ -7,10 +7,10 @@ import streamlit as st
 import pmfviz as pv
 from pmfviz.factorization.result import Factorization
 from pmfviz.io.pictures import PHOTOGRAPH_CREDIT
-from pmfviz.ui import fit_results
-from pmfviz.ui.chrome import explaining, kept, plain, progress_bar, recall, remember
-from pmfviz.ui.navigation import enter_page, load_solver
-from pmfviz.ui.problems import PHOTOGRAPHS, Problem, choose_problem
+from pmfviz.ui.analyse import fit_results
+from pmfviz.ui.analyse.problems import PHOTOGRAPHS, Problem, choose_problem
+from pmfviz.ui.common.chrome import explaining, kept, plain, progress_bar, recall, remember
+from pmfviz.ui.common.navigation import enter_page, load_solver
 
 
 def run(problem: Problem, method: str) -> Factorization:

@@ -4,11 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from pmfviz.ui.chrome import explaining, headline, kept
-from pmfviz.ui.lesson import STEPS
-from pmfviz.ui.navigation import enter_page
-from pmfviz.ui.paper_figures import show_paper_figure
-from pmfviz.ui.recovery import show_recovery_map
+from pmfviz.ui.common.chrome import explaining, headline, kept
+from pmfviz.ui.common.navigation import enter_page
+from pmfviz.ui.learn.lesson import STEPS
+from pmfviz.ui.learn.paper_figures import show_paper_figure
+from pmfviz.ui.learn.recovery import show_recovery_map
 
 EXTRAS = {"The paper's figures": show_paper_figure, "Recovery map": show_recovery_map}
 TITLES = [f"{number}. {step.title}" for number, step in enumerate(STEPS, start=1)] + [*EXTRAS]

@@ -3,15 +3,15 @@
 import streamlit as st
 
 import pmfviz as pv
-from pmfviz.factorization.by_hand import FORGIVEN, Puzzle
 from pmfviz.figures.factors import cloud_figure, iterates_figure
 from pmfviz.figures.traces import ELLIPSOID
 from pmfviz.figures.view import view_of
 from pmfviz.io.scenes import MAX_SEED, Scene
-from pmfviz.ui.chrome import explaining, headline, kept, remember
-from pmfviz.ui.live_chart import live_charts
-from pmfviz.ui.navigation import enter_page, load_solver
-from pmfviz.ui.scene_store import SceneStore
+from pmfviz.simulation.by_hand import FORGIVEN, Puzzle
+from pmfviz.ui.common.chrome import explaining, headline, kept, remember
+from pmfviz.ui.common.live_chart import live_charts
+from pmfviz.ui.common.navigation import enter_page, load_solver
+from pmfviz.ui.explore.scene_store import SceneStore
 
 START = {"turn": 0.0, "shear": 0.0, "wide": 1.0, "tall": 1.0}
 

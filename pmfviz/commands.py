@@ -16,7 +16,7 @@ from pmfviz.geometry.conditioning import format_vector
 from pmfviz.geometry.named import NAMES
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.io.exports import CSV_FILES, factor_file
-from pmfviz.io.tables import Table, read_table
+from pmfviz.io.tables.read import Table, read_table
 
 _CODES = {"ready": 0, "holds": 0, "unsuitable": 1, "fails": 1, "risky": 3, "undecided": 3}
 _READING = ("part", "transpose", "keep", "drop", "header", "decimal", "skip_incomplete")

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pmfviz.arrays import Array
+from pmfviz.devices import to_tensor
 from pmfviz.diagnosis.result import MAX_DIAGNOSED_RANK
-from pmfviz.factorization.devices import to_tensor
-from pmfviz.factorization.principal import principal_axes
-from pmfviz.factorization.subspace import noise_level
+from pmfviz.factorization.prepare.principal import principal_axes
+from pmfviz.factorization.prepare.subspace import noise_level
 from pmfviz.tolerances import RANK
 
 _CLEAR_GAP = 2.0

@@ -15,8 +15,8 @@ from pmfviz.diagnosis.screening import without_far_rows
 from pmfviz.diagnosis.spectrum import Reading, Spectrum
 from pmfviz.errors import InputError
 from pmfviz.factorization.fit import factorize, normalized
+from pmfviz.factorization.prepare.weights import feature_scales
 from pmfviz.factorization.result import Factorization
-from pmfviz.factorization.units import feature_scales
 from pmfviz.geometry.named import polytope as named_polytope
 from pmfviz.geometry.polytope import Polytope
 

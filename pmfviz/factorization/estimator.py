@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from pmfviz.arrays import Array
 from pmfviz.errors import InputError
 from pmfviz.factorization.fit import factorize, normalized
-from pmfviz.factorization.subspace import exact_rank
+from pmfviz.factorization.prepare.subspace import exact_rank
 from pmfviz.geometry.named import polytope as named_polytope
 from pmfviz.geometry.polytope import Polytope
 

@@ -7,16 +7,16 @@ import numpy as np
 import torch
 
 from pmfviz.arrays import Array, as_count, as_generator, as_matrix
+from pmfviz.baselines import published
+from pmfviz.devices import to_tensor
 from pmfviz.errors import InputError
-from pmfviz.factorization import published
 from pmfviz.factorization.assembly import express, optimality_bound
-from pmfviz.factorization.devices import to_tensor
+from pmfviz.factorization.prepare.weights import feature_scales
 from pmfviz.factorization.result import Factorization
 from pmfviz.factorization.runs import run_det_max, run_published
-from pmfviz.factorization.units import feature_scales
 from pmfviz.geometry.polytope import Polytope, require_polytope
 from pmfviz.geometry.symmetry import require_spanning
-from pmfviz.scattering.search import Progress
+from pmfviz.progress import Progress
 
 METHODS = ("det-max", "projected-ascent", "alternating")
 MAX_RANK = 40

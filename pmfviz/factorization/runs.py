@@ -8,13 +8,13 @@ import torch
 from torch import Tensor
 
 from pmfviz.arrays import Array, as_number
+from pmfviz.baselines import published
+from pmfviz.baselines.nonnegative import nndsvd
 from pmfviz.errors import InputError
-from pmfviz.factorization import published
-from pmfviz.factorization.detmax import DetMax
-from pmfviz.factorization.nonnegative import nndsvd
-from pmfviz.factorization.subspace import Subspace, reduce, require_rank, without_outliers
+from pmfviz.factorization.detmax.solver import DetMax
+from pmfviz.factorization.prepare.subspace import Subspace, reduce, require_rank, without_outliers
 from pmfviz.geometry.polytope import Polytope
-from pmfviz.scattering.search import Progress
+from pmfviz.progress import Progress
 
 _HISTORY_LENGTH = 200  # iterates kept of a published method
 

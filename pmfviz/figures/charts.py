@@ -9,7 +9,7 @@ from pmfviz.arrays import Array
 from pmfviz.figures.traces import HULL, POLYTOPE, SERIES, Figure, label, plain_layout
 
 if TYPE_CHECKING:  # it would load torch
-    from pmfviz.factorization.recovery import RecoveryMap
+    from pmfviz.simulation.recovery import RecoveryMap
 
 _LONGEST_TRACE = 3_000
 _MOST_TRACES = 12

@@ -16,7 +16,7 @@ from pmfviz.geometry.polytope import Polytope, require_polytope
 from pmfviz.scattering.report import ScatteringReport
 
 if TYPE_CHECKING:  # it would load torch
-    from pmfviz.factorization.recovery import RecoveryMap
+    from pmfviz.simulation.recovery import RecoveryMap
 
 
 class FigurePair(tuple[go.Figure, go.Figure]):

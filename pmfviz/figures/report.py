@@ -12,7 +12,7 @@ from pmfviz.figures.export import html_page
 from pmfviz.figures.factors import cloud_figure
 from pmfviz.figures.traces import HULL, POLYTOPE, RECOVERED, Figure, plain_layout
 from pmfviz.figures.view import view_of
-from pmfviz.io.tables import Table
+from pmfviz.io.tables.read import Table
 from pmfviz.tolerances import RANK
 
 _MOST_VALUES = 30

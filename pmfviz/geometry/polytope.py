@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pmfviz.arrays import Array, Indices, as_array, as_matrix, rounding_error, unit_rows
+from pmfviz.arrays import Array, Indices, as_array, as_matrix, unit_rows
 from pmfviz.errors import InputError
 from pmfviz.geometry import hulls
 from pmfviz.geometry.conditioning import frame_of_halfspaces, frame_of_points
@@ -15,6 +15,7 @@ from pmfviz.geometry.frame import Frame, moved_facets
 from pmfviz.geometry.inequalities import parse_inequalities
 from pmfviz.geometry.john import inscribe
 from pmfviz.geometry.projection import HalfspaceProjection
+from pmfviz.rounding import rounding_error
 from pmfviz.tolerances import EPSILON, FLAT, INCIDENCE, ROUNDING_GROWTH, VERDICT
 
 MAX_CUSTOM_DIM = 30

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from pmfviz.factorization.result import Factorization
-from pmfviz.io.numbers import cell_text
-from pmfviz.io.tables import Table
+from pmfviz.io.tables.numbers import cell_text
+from pmfviz.io.tables.read import Table
 
 CSV_FILES = ("mixing.csv", "sources.csv", "samples.csv")
 FACTOR_FILES = (*CSV_FILES, "factors.npz", "factors.mat")

@@ -13,7 +13,7 @@ from pmfviz.errors import InputError
 from pmfviz.geometry.named import NAMES, polytope
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.io.files import open_file
-from pmfviz.io.polytope_files import from_rows
+from pmfviz.io.polytopes.files import from_rows
 from pmfviz.scattering.samplers import METHODS, sample, samples_needed
 
 VERSION = 1

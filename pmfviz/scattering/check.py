@@ -6,16 +6,18 @@ from typing import Any
 import numpy as np
 from scipy.spatial import KDTree, QhullError
 
-from pmfviz.arrays import Array, Indices, as_matrix, as_number, rounding_error, unit_rows
+from pmfviz.arrays import Array, Indices, as_matrix, as_number, unit_rows
 from pmfviz.errors import InputError
 from pmfviz.geometry.hulls import most_facets
 from pmfviz.geometry.named import Cube, L1Ball, NamedPolytope
 from pmfviz.geometry.polytope import Polytope, mvie
+from pmfviz.progress import Progress
+from pmfviz.rounding import rounding_error
 from pmfviz.scattering.cover import Cover
 from pmfviz.scattering.descent import descend_from_many
 from pmfviz.scattering.lazy_hull import outer_samples, settle_by_hull, spanning_samples
 from pmfviz.scattering.report import ScatteringReport, Verdict
-from pmfviz.scattering.search import Progress, Search
+from pmfviz.scattering.search import Search
 from pmfviz.tolerances import COARSEST_VERDICT, EPSILON, ROUNDING_GROWTH
 
 MAX_DIM = 100

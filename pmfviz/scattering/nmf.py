@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
-from pmfviz.arrays import Array, as_matrix, rounding_error
+from pmfviz.arrays import Array, as_matrix
 from pmfviz.errors import InputError
 from pmfviz.geometry.hulls import most_facets
 from pmfviz.geometry.named import polytope
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.geometry.projection import onto_simplex
+from pmfviz.progress import Progress
+from pmfviz.rounding import rounding_error
 from pmfviz.scattering.check import check_scattering, holds_every_vertex
 from pmfviz.scattering.report import ScatteringReport, Verdict
-from pmfviz.scattering.search import Progress
 from pmfviz.tolerances import COARSEST_VERDICT, VERDICT
 
 _LARGEST_HULL = 500_000  # facets, by the upper bound theorem

@@ -5,7 +5,6 @@ margin is the least h.
 """
 
 import time
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -14,8 +13,7 @@ from scipy.spatial import KDTree
 from pmfviz.arrays import Array, Indices, Mask, unit_rows
 from pmfviz.geometry.ellipsoid import InscribedEllipsoid
 from pmfviz.geometry.hulls import support
-
-Progress = Callable[[float], object]
+from pmfviz.progress import Progress
 
 
 class Search:

@@ -11,7 +11,7 @@ from truths import ROOT
 
 import pmfviz as pv
 from pmfviz.io.scenes import Scene
-from pmfviz.ui.lesson import STEPS
+from pmfviz.ui.learn.lesson import STEPS
 
 
 def test_photographs_and_own_pictures_are_separated(new_visitor, tmp_path):

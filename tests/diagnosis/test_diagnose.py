@@ -5,9 +5,9 @@ import pytest
 from truths import MIXED
 
 import pmfviz as pv
-from pmfviz.diagnosis.examples import EXAMPLES, example
 from pmfviz.factorization.scores import aligned
 from pmfviz.geometry.named import NAMES
+from pmfviz.simulation.examples import EXAMPLES, example
 
 
 def observed(polytope, snr=35, seed=0):

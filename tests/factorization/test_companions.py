@@ -5,7 +5,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from truths import signed_permutations
 
 import pmfviz as pv
-from pmfviz.factorization.by_hand import Puzzle
+from pmfviz.simulation.by_hand import Puzzle
 
 SQUARE = pv.polytope("antisparse", 2)
 

@@ -6,7 +6,7 @@ from truths import MIXED, signed_permutations
 
 import pmfviz as pv
 from pmfviz.arrays import unit_rows
-from pmfviz.factorization.principal import principal_axes
+from pmfviz.factorization.prepare.principal import principal_axes
 from pmfviz.geometry.named import NAMES
 from pmfviz.scattering.samplers import samples_needed
 

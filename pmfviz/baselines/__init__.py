@@ -1,0 +1,1 @@
+"""The methods that Det-Max is compared with."""

@@ -1,0 +1,64 @@
+"""How stiff the penalty should be: just stiff enough that only noise sticks out."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from math import log
+
+from pmfviz.factorization.detmax.search import Candidates
+
+# How fast violations get shallower with stiffness, as an exponent. It is 1 for samples piled on
+# the facets, 1/2 for a sharp edge and about 1/3 for one that thins out. Noise drives it to 0.
+_SATURATED = 0.22
+_THINNING = 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """The best fit at one stiffness. Depths are in the polytope's local units."""
+
+    fit: Candidates  # just one
+    stiffness: float
+    log_det: float
+    depth: float  # root mean square, of the samples that are outside
+    outside: int
+    samples: int
+    noise_depth: float  # what the noise in the singular values would give; 0 if they show none
+    converged: bool
+
+    @property
+    def share(self) -> float:
+        return self.outside / self.samples
+
+
+def noise_depth(noise: float, share: float) -> float:
+    """The depth at which to stop, when `share` of the samples are outside.
+
+    Gaussian noise on an even edge gives √(2/3) σ. On samples piled up at the facets it gives σ,
+    and such a pile marks its facet so well that a softer fit averages more and loses nothing.
+    """
+    return noise * ((2 / 3) ** 0.5 + share / 2)
+
+
+def where_noise_is_met(path: list[Stage]) -> tuple[Stage, float]:
+    """The first stage as shallow as the noise, and the stiffness before it at which they meet."""
+    for soft, stiff in pairwise([path[0], *path]):
+        if stiff.depth < 0.9 * stiff.noise_depth:
+            above = max(0.0, log(soft.depth / soft.noise_depth + 1e-9))
+            share = above / (above - log(stiff.depth / stiff.noise_depth + 1e-9))
+            return stiff, soft.stiffness * (stiff.stiffness / soft.stiffness) ** share
+    return path[-1], path[-1].stiffness
+
+
+def blurred_edge(path: list[Stage], unknowns: int, noise_unknown: bool) -> Stage | None:
+    """The stage at which stiffening began to chase noise; None if the edge stayed sharp."""
+    last = None
+    for soft, stiff in pairwise(path):
+        if stiff.outside < 2 * unknowns or not (soft.depth and stiff.depth):
+            break
+        decay = log(soft.depth / stiff.depth) / log(stiff.stiffness / soft.stiffness)
+        # It takes stronger evidence to overrule the singular values.
+        if decay < (_SATURATED if noise_unknown else _SATURATED / 2):
+            return soft
+        last = stiff if decay < _THINNING else None
+    # An edge that thins out may be noise; with no other evidence, keep some samples outside.
+    return last if noise_unknown else None

@@ -1,0 +1,1 @@
+"""Weights, outliers and the subspace: once, for fit and diagnosis alike."""

@@ -1,0 +1,102 @@
+"""How often samples pass the check, and how often they are recovered, by size and inflation."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from pmfviz.arrays import Array, as_count, as_number
+from pmfviz.errors import InputError
+from pmfviz.factorization.fit import factorize
+from pmfviz.factorization.scores import sir
+from pmfviz.geometry.polytope import Polytope, require_polytope
+from pmfviz.geometry.symmetry import require_spanning
+from pmfviz.scattering.check import check_scattering
+from pmfviz.scattering.report import Verdict
+from pmfviz.scattering.samplers import sample
+from pmfviz.simulation.mixing import mix
+
+RECOVERED = 40.0  # dB of SIR
+
+
+@dataclass(frozen=True, eq=False)
+class RecoveryMap:
+    """Shares of the trials, inflations x sizes; NaN where none has finished yet.
+
+    `passed`: both scattering conditions held. `recovered`: Det-Max reached an SIR of 40 dB.
+    """
+
+    sizes: tuple[int, ...]
+    inflations: tuple[float, ...]
+    passed: Array
+    recovered: Array
+    trials: Array
+
+    def __repr__(self) -> str:
+        lines = [
+            f"Recovered at {RECOVERED:.0f} dB (both conditions held), by samples and inflation"
+        ]
+        lines.append(" " * 5 + "".join(f"{size:>7,}".ljust(14) for size in self.sizes).rstrip())
+        for factor, *rows in zip(self.inflations, self.recovered, self.passed, strict=True):
+            cells = (f"{won:7.0%} ({held:.0%})".ljust(14) for won, held in zip(*rows, strict=True))
+            lines.append(f"{factor:<5g}" + "".join(cells).rstrip())
+        return "\n".join(lines)
+
+
+def recovery_map(
+    polytope: Polytope,
+    sizes: Sequence[int] = (10, 20, 40, 80, 160, 320),
+    inflations: Sequence[float] = (1.0, 1.1, 1.2, 1.4, 1.7, 2.0),
+    trials: int = 10,
+    *,
+    seed: int = 0,
+    n_jobs: int | None = None,
+    progress: Callable[[RecoveryMap], object] | None = None,
+) -> RecoveryMap:
+    """Draw `inflated` samples, check them, mix them without noise and factorize them.
+
+    Trials go through joblib, so `n_jobs` or `joblib.parallel_config` spreads them, over Dask too.
+    The result does not depend on how. `progress` gets the map so far after each trial.
+    """
+    require_spanning(require_polytope(polytope), offset=False)
+    sizes = tuple(as_count(size, "Each size") for size in sizes)
+    inflations = tuple(as_number(factor, "Each inflation", 0, 1e6) for factor in inflations)
+    shape, seed = (len(inflations), len(sizes)), as_count(seed, "seed", lowest=0)
+    cells = list(np.ndindex(as_count(trials, "trials"), *shape))
+    outcomes = Parallel(n_jobs=n_jobs, return_as="generator")(
+        delayed(_trial)(polytope, sizes[column], inflations[row], (seed, turn, row, column))
+        for turn, row, column in cells
+    )
+    counts = np.zeros((3, *shape))
+
+    def so_far() -> RecoveryMap:
+        passed, recovered = counts[:2] / np.where(counts[2] > 0, counts[2], np.nan)
+        return RecoveryMap(tuple(sizes), tuple(inflations), passed, recovered, counts[2].copy())
+
+    for (_, row, column), outcome in zip(cells, outcomes, strict=True):
+        counts[:, row, column] += (*outcome, 1)
+        if progress:
+            progress(so_far())
+    return so_far()
+
+
+def _trial(
+    polytope: Polytope, size: int, inflation: float, seed: tuple[int, ...]
+) -> tuple[bool, bool]:
+    rng = np.random.default_rng(seed)
+    sources = sample(polytope, size, "inflated", rng, inflation=inflation)
+    passed = check_scattering(sources, polytope).ss2 == Verdict.HOLDS
+    return passed, recovered_sir(sources, polytope, rng) >= RECOVERED
+
+
+def recovered_sir(
+    sources: Array, polytope: Polytope, rng: np.random.Generator, snr: float | None = None
+) -> float:
+    """Mix the sources, factorize the mixture, and score the answer."""
+    mixture = mix(sources, 2 * polytope.dim, snr=snr, condition=3, seed=rng)
+    try:
+        fit = factorize(mixture.data, polytope, noise=0 if snr is None else None, seed=rng)
+    except InputError:  # too few samples to span the space
+        return -np.inf
+    return sir(fit.mixing, mixture.mixing, sources)

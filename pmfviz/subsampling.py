@@ -1,0 +1,47 @@
+"""The one way to let some rows stand for many."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pmfviz.arrays import Array, Indices, blocks
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio: a multiplier that mixes well
+
+
+def subsample(values: Array, count: int, seed: int = 0) -> Indices:
+    """The numbers of up to `count` rows, drawn evenly and given in a random order.
+
+    A row's lot is a hash of its content. So the same rows are drawn, in the same order, however
+    the rows and columns were arranged, and no period in the rows can alias with the draw.
+
+    >>> rows = np.arange(20.0).reshape(10, 2)
+    >>> np.array_equal(rows[subsample(rows, 4)], rows[::-1][subsample(rows[::-1], 4)])
+    True
+    """
+    rows = values.reshape(len(values), -1) if values.size else np.empty((len(values), 0))
+    lots = np.empty(len(rows), dtype=np.uint64)
+    for block in blocks(len(rows), 8 * rows.shape[1]):
+        cells = np.add(rows[block], 0.0, dtype=np.float64).view(np.uint64)
+        lots[block] = np.einsum("ij->i", _scramble(cells))
+    order = np.argsort(lots)
+    lots, places = lots[order], np.arange(len(lots), dtype=np.uint64)
+    # Equal rows need lots of their own, or they would be drawn all together or not at all.
+    fresh = np.concatenate([[True], lots[1:] != lots[:-1]])[: len(lots)]
+    repeat = places - np.maximum.accumulate(places * fresh)
+    lots = _scramble(_scramble(lots + np.uint64(seed)) + repeat)
+    drawn = np.argpartition(lots, count)[:count] if count < len(lots) else np.arange(len(lots))
+    return order[drawn[np.argsort(lots[drawn])]]
+
+
+def some_rows(values: Array, count: int) -> Array:
+    """All rows as they are if there are at most `count`; otherwise a `subsample` of them."""
+    return values if len(values) <= count else values[subsample(values, count)]
+
+
+def _scramble(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """In place."""
+    for _ in range(2):
+        bits ^= bits >> np.uint64(32)
+        bits *= _ODD
+    bits ^= bits >> np.uint64(32)
+    return bits

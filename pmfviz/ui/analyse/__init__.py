@@ -1,0 +1,1 @@
+"""Checking, factorizing and comparing data."""

@@ -1,0 +1,1 @@
+"""A scene: its state, controls and pictures."""

@@ -1,0 +1,131 @@
+"""A visitor's scene, its undo history, and the edits that change it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from pmfviz.arrays import Array, as_count, as_matrix
+from pmfviz.errors import InputError
+from pmfviz.figures.view import view_of
+from pmfviz.io.scenes import MAX_EDITED, Scene, as_rows
+from pmfviz.scattering.mend import mend
+from pmfviz.scattering.samplers import sample
+from pmfviz.ui.common.chrome import plain
+
+_UNDO_STEPS = 30
+
+
+class SceneStore:
+    """The scene is the one truth: widgets show its fields and change them through callbacks."""
+
+    def __init__(self, name: str, start: Scene) -> None:
+        self.name, self.start, self.scene = name, start, start
+        self.history: list[Scene] = []
+        self.dragging = False
+        self._gesture: Any = None
+        self._problem: str | None = None
+
+    @staticmethod
+    def of_visitor(name: str = "explore", start: Scene | None = None) -> "SceneStore":
+        if f"store:{name}" not in st.session_state:
+            st.session_state[f"store:{name}"] = SceneStore(name, replace(start or Scene()))
+        return st.session_state[f"store:{name}"]
+
+    def set(self, scene: Scene) -> None:
+        if scene != self.scene:
+            # The copy leaves the cached samples behind.
+            self.history = [*self.history[1 - _UNDO_STEPS :], replace(self.scene)]
+            self.scene, self._gesture = scene, None
+
+    def change(self, **fields: Any) -> None:
+        """A new polytope or sampler draws new samples; a new view does not."""
+        points = self.scene.points if set(fields) <= {"axes", "cone"} else None
+        self.set(replace(self.scene, points=points, **fields))
+
+    def undo(self) -> None:
+        if self.history:
+            self.scene, self._gesture = self.history.pop(), None
+
+    def reset(self) -> None:
+        self.set(replace(self.start))
+
+    def bound(self, field: str) -> dict[str, Any]:
+        """Arguments that tie a widget to a field of the scene."""
+        value = getattr(self.scene, field)
+        return showing(f"{self.name}:{field}", value, lambda new: self.change(**{field: new}))
+
+    def attempt(self, action: Callable[..., object], *arguments: Any) -> None:
+        """Run a callback; if it meets bad input, the scene stays and `show_problem` says why."""
+        try:
+            action(*arguments)
+        except InputError as error:
+            self._problem = str(error)
+
+    def show_problem(self) -> None:
+        if self._problem and not self.dragging:
+            st.error(plain(f"{self._problem} The scene below is unchanged."))
+        self._problem = None
+
+    def set_samples(self, samples: Array) -> None:
+        self.set(_with_samples(self.scene, samples))
+
+    def add(self, count: int) -> None:
+        """More samples from the scene's sampler, or uniform ones if it draws only whole sets."""
+        scene = self.scene
+        method = scene.sampler if scene.sampler in ("inflated", "correlated") else "uniform"
+        options = {"inflation": scene.inflation, "correlation": scene.correlation}
+        new = sample(scene.polytope, count, method, [scene.seed, len(scene.samples)], **options)
+        self.set_samples(np.vstack([scene.samples, new]))
+
+    def mend(self) -> None:
+        self.set_samples(mend(self.scene.samples, self.scene.polytope))
+
+    def edit(self, edit: dict[str, Any]) -> None:
+        """Apply a gesture from the chart. A drag is one step of undo, redone from its start."""
+        self.dragging = not edit["done"]
+        ongoing = self._gesture == edit["gesture"] and bool(self.history)
+        scene = _edited(self.history[-1] if ongoing else self.scene, edit)
+        if ongoing:
+            self.scene = scene
+        elif scene != self.scene:
+            self.set(scene)
+            self._gesture = edit["gesture"]
+
+
+def showing(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
+    """Arguments for a widget that shows `value` and reports a new one."""
+    state = st.session_state
+    # On another page the same key is a new widget, which would show its default.
+    if key not in state or state[key] != value or state.get(f"{key}:page") != state.page:
+        state[key], state[f"{key}:page"] = value, state.page
+    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+
+
+def _with_samples(scene: Scene, samples: Array) -> Scene:
+    if not 1 <= len(samples) <= MAX_EDITED:
+        raise InputError(
+            f"An edited scene holds 1 to {MAX_EDITED:,} samples, not {len(samples):,}."
+        )
+    return replace(scene, points=as_rows(as_matrix(samples, "samples", scene.polytope.dim)))
+
+
+def _edited(scene: Scene, edit: dict[str, Any]) -> Scene:
+    shape, samples = scene.polytope, scene.samples.copy()
+    place = view_of(shape).lift(as_matrix(edit["at"], "The position", 2))
+    if edit["action"] == "add":
+        return _with_samples(scene, np.vstack([samples, shape.project(place)]))
+    if edit["what"] == "vertex":
+        vertices = shape.vertices
+        vertices[as_count(edit["index"], "The vertex", 0, len(vertices) - 1)] = place[0]
+        moved = replace(scene, shape="vertices", rows=as_rows(vertices))
+        if moved.polytope.affine_dim < 2:
+            raise InputError("That would flatten the polytope.")
+        return _with_samples(moved, moved.polytope.project(samples))
+    index = as_count(edit["index"], "The sample", 0, len(samples) - 1)
+    samples[index] = shape.project(place)[0]
+    return _with_samples(
+        scene, np.delete(samples, index, 0) if edit["action"] == "delete" else samples
+    )

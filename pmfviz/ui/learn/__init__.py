@@ -1,0 +1,1 @@
+"""The lesson, the paper's figures and the recovery map."""

@@ -1,0 +1,85 @@
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from truths import MIXED, same_rows
+
+import pmfviz as pv
+from pmfviz.io.files import File
+from pmfviz.io.polytopes.files import FORMATS, format_polytope
+
+TRIANGLE = [[0, 0], [1, 0], [0, 0.5]]
+WRITTEN = {
+    "t.ine": "title\n* remark\nbegin\n3 3 rational\n0 1 0\n0 0 1\n1/2 -1/2\n-1\nend\n",
+    "lrs.ine": "nonnegative\nbegin\n***** 3 rational\n1 -1 -2\nend\n*Totals",
+    "t.ext": "begin\r\n4 3 real\r\n1 0 0\r\n1 1 0\r\n2 0 1\r\n1 .1 .1\r\nend",
+    "vertices.csv": "x;y\n0;0\n1;0\n0;0,5\n",
+    "bare.csv": "0,0\n1,0\n0,1/2\n",
+    "halfspaces.csv": "a1,a2,b\n-1,0,0\n0,-1,0\n1,2,1\n",
+    "t.json": '\ufeff{"vertices": [[0, 0], [1, 0], [0, 0.5]]}',
+    "t.txt": "x, y ≥ 0\nx + 2y ≤ 1",
+}
+
+
+def read(name, text):
+    return pv.read_polytope(File(name, text.encode()))
+
+
+@pytest.mark.parametrize("name", WRITTEN)
+def test_one_triangle_in_each_format(name):
+    assert same_rows(read(name, WRITTEN[name]).vertices, TRIANGLE)
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+@pytest.mark.parametrize(
+    "polytope", [pv.Polytope.parse(MIXED), pv.polytope("simplex", 3)], ids=repr
+)
+def test_written_files_read_back(polytope, suffix, tmp_path):
+    pv.write_polytope(polytope, tmp_path / f"p{suffix}")
+    assert same_rows(pv.read_polytope(tmp_path / f"p{suffix}").vertices, polytope.vertices)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("t.ext", "begin\n2 3 real\n1 0 0\n0 0 1\nend", r"unbounded along \(0, 1\)"),
+        ("t.ine", "begin\n3 3 real\n1 0 0\nend", "announces"),
+        ("t.csv", "-1,0,0\n0,-1,0\n1,2,1\n", "vertices or halfspaces"),
+        ("t.json", "[1, 2]", "needs"),
+    ],
+)
+def test_faults_are_named(name, text, message):
+    with pytest.raises(pv.InputError, match=message):
+        read(name, text)
+
+
+@settings(max_examples=500)
+@given(
+    st.sampled_from(FORMATS),
+    st.lists(
+        st.tuples(
+            st.integers(0, 400), st.integers(0, 4), st.text('0123456789-./e ,\n"[]x', max_size=4)
+        ),
+        max_size=3,
+    ),
+)
+def test_damaged_files_give_a_polytope_or_an_input_error(suffix, edits):
+    text = format_polytope(pv.polytope("simplex", 3), suffix)
+    for place, length, new in edits:
+        place %= len(text) + 1
+        text = text[:place] + new + text[place + length :]
+    with suppress(pv.InputError):
+        assert np.isfinite(read(f"p{suffix}", text).vertices).all()
+
+
+def test_numbered_columns_go_by_their_names_and_a_bound_cannot_be_missing(tmp_path):
+    path = tmp_path / "box.csv"
+    for text in ("b,a2,a1\n1,0,1\n0,0,-1\n3,1,0\n0,-1,0\n", "y,x\n0,0\n3,0\n0,1\n3,1\n"):
+        path.write_text(text)
+        assert same_rows(pv.read_polytope(path).vertices, [[0, 0], [1, 0], [0, 3], [1, 3]])
+    for heading, message in (("a1,a2,b", "'b' is empty"), ("a1,a2", "column named b")):
+        path.write_text(heading + "\n1,0\n-1,0\n0,1\n0,-1\n")
+        with pytest.raises(pv.InputError, match=message):
+            pv.read_polytope(path)
