@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from pmfviz.errors import InputError
 from pmfviz.io.tables.layout import Sheet
 from pmfviz.io.tables.numbers import cell_text, is_missing, to_number
 from pmfviz.io.tables.rows import STATISTIC, SUMMARY, complete_rows, data_rows
+from pmfviz.io.tables.table import SetAside
 
 LEFT_OUT = "left out on request"
 SUMMARY_COLUMN = "a summary of the others"
@@ -30,15 +31,6 @@ _CODE_NAME = re.compile(
 _WITH_UNIT = re.compile(
     r"[-+(]?[$€£]\s?[-\d.,]+\)?|\(?[-+]?\d+([.,]\d+)*\s?[%$€£)-]|[-+]?\d*[.,]\d+ ?[^\W\d]{1,4}"
 )
-
-
-@dataclass(frozen=True, eq=False)
-class SetAside:
-    """A column that is no feature. One with `values` is numeric, and can be taken back."""
-
-    name: str
-    reason: str
-    values: Array | None
 
 
 class Features(NamedTuple):

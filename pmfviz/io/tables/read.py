@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from math import prod
 from typing import Any
 
@@ -16,7 +15,6 @@ from pmfviz.io.tables.binary import Container, open_container, sheet_of_rows, ta
 from pmfviz.io.tables.columns import (
     LEFT_OUT,
     SUMMARY_COLUMN,
-    SetAside,
     bad_cells,
     features_of,
     require_columns,
@@ -25,35 +23,7 @@ from pmfviz.io.tables.delimited import read_delimited
 from pmfviz.io.tables.layout import Sheet
 from pmfviz.io.tables.numbers import cell_text
 from pmfviz.io.tables.rows import complete_rows
-
-
-@dataclass(frozen=True, eq=False)
-class Table:
-    """`values` is samples x features, and `names` names the features.
-
-    `set_aside` lists the columns that were not taken, and `notes` the rows. If the samples are an
-    image's pixels, `pixels` is that image filled with their row numbers. `labels` holds what else
-    the file says of each sample, such as its name or time.
-    """
-
-    values: Array
-    names: tuple[str, ...]
-    set_aside: tuple[SetAside, ...] = ()
-    notes: tuple[str, ...] = ()
-    pixels: np.ndarray | None = None
-    labels: dict[str, np.ndarray] = field(default_factory=dict)
-
-    @property
-    def summary(self) -> str:
-        """What was read, in plain words."""
-        samples, features = self.values.shape
-        parts = [f"Read {samples:,} samples by {features:,} features."]
-        if self.pixels is not None:
-            parts.append("They are the pixels of a {} x {} image.".format(*self.pixels.shape))
-        if self.set_aside:
-            listed = ", ".join(f"{column.name} ({column.reason})" for column in self.set_aside[:10])
-            parts.append(f"Set aside: {listed}{', ...' if len(self.set_aside) > 10 else ''}.")
-        return " ".join([*parts, *self.notes])
+from pmfviz.io.tables.table import SetAside, Table, numbered_features
 
 
 def read_table(
@@ -141,10 +111,6 @@ def _real(array: np.ndarray) -> Array:
     if array.dtype.kind == "c":
         raise InputError("The array is complex. Save its real and imaginary parts as columns.")
     return array.astype(np.float64, copy=False)
-
-
-def numbered_features(count: int) -> list[str]:
-    return [f"feature {number + 1}" for number in range(count)]
 
 
 def _row_names(aside: list[SetAside], labels: dict[str, np.ndarray], count: int) -> list[str]:

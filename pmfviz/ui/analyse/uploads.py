@@ -25,7 +25,8 @@ _DECIMALS = {"Find out": None, "Point": ".", "Comma": ","}
 class Loaded:
     name: str
     table: Table
-    settings: dict[str, object]  # how it was read
+    settings: dict[str, object]  # how it was read: arguments of `read_table`
+    upload: str = ""  # differs from upload to upload, so that choices can belong to one
 
 
 def hold_files(key: str, label: str, many: bool = False) -> list[File]:
@@ -74,7 +75,7 @@ def table_upload() -> Loaded | None:
         loaded = remember(
             "table",
             (file, settings),
-            lambda: Loaded(file.name, read_table(file, **settings), settings),
+            lambda: Loaded(file.name, read_table(file, **settings), settings, str(id(file))),
         )
         aside = [column.name for column in loaded.table.set_aside if column.values is not None]
         names = [] if settings["transpose"] else list(loaded.table.names[:300])
