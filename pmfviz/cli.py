@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 import pmfviz
+from pmfviz.commands import check, factorize, running, scatter
 from pmfviz.errors import InputError, printable
 
 _EXIT_CODES = """exit codes:
@@ -13,10 +14,7 @@ _EXIT_CODES = """exit codes:
   1  unsuitable; a condition fails; not converged
   2  bad input or usage
   3  risky; undecided"""
-_POLYTOPE = (
-    "antisparse, sparse, nonnegative-antisparse, nonnegative-sparse or simplex; "
-    'or a polytope file; or inequalities such as "|s1| + |s2| <= 1"'
-)
+_COMMANDS = {"check": check, "scatter": scatter, "factorize": factorize}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -30,9 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
             serve(options.host, options.port, browser=not options.no_browser)
             return 0
-        from pmfviz import commands
-
-        return commands.run(options)
+        return running.run(_COMMANDS[options.command].run, options)
     except InputError as error:
         if getattr(options, "json", False):
             import json
@@ -59,52 +55,10 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--host", default="localhost", help="0.0.0.0 opens the app to your network")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
-
-    def command(name: str, summary: str, polytope_required: bool) -> argparse.ArgumentParser:
-        sub = subparsers.add_parser(name, help=summary, description=summary, **style)  # type: ignore[arg-type]
-        sub.add_argument("file", metavar="FILE", help="CSV, text, xlsx, Parquet, npy, npz or mat")
-        sub.add_argument("--polytope", metavar="P", required=polytope_required, help=_POLYTOPE)
+    for name, command in _COMMANDS.items():
+        sub = subparsers.add_parser(
+            name, help=command.SUMMARY, description=command.SUMMARY, **style
+        )  # type: ignore[arg-type]
+        command.add_arguments(sub)
         sub.add_argument("--json", action="store_true", help="print one JSON object")
-        reading = sub.add_argument_group("reading the file")
-        reading.add_argument("--transpose", action="store_true", help="the samples are columns")
-        reading.add_argument("--part", metavar="NAME", help="the sheet or variable")
-        for flag, effect in (("--keep", "take back"), ("--drop", "leave out")):
-            reading.add_argument(
-                flag, action="append", default=[], metavar="COLUMN", help=f"{effect} a column"
-            )
-        reading.add_argument(
-            "--header",
-            action=argparse.BooleanOptionalAction,
-            help="whether row 1 holds names; found if not given",
-        )
-        reading.add_argument("--decimal", choices=[".", ","], metavar="MARK", help='"." or ","')
-        reading.add_argument(
-            "--skip-incomplete", action="store_true", help="pass over rows with a missing cell"
-        )
-        return sub
-
-    check = command("check", "estimate whether observations are fit to factorize", False)
-    check.add_argument("--report", metavar="HTML", help="write a self-contained report")
-    scatter = command("scatter", "check known sources for sufficient scattering, exactly", True)
-    scatter.add_argument("--tol", type=float, help="default: follows the file's precision")
-    scatter.add_argument(
-        "--time-limit", type=float, default=30, metavar="SECONDS", help="default: 30"
-    )
-    factorize = command("factorize", "factorize observations by Det-Max", True)
-    factorize.add_argument(
-        "-o",
-        "--output",
-        metavar="OUT",
-        required=True,
-        help="a .npz or .mat file, or a folder for CSV files",
-    )
-    factorize.add_argument("--offset", action="store_true", help="the data has an unknown mean")
-    factorize.add_argument("--normalize", action="store_true", help="scale each sample to sum 1")
-    factorize.add_argument("--method", default="det-max", help="or projected-ascent, alternating")
-    factorize.add_argument("--rounds", type=int, default=6, help="more search longer; default: 6")
-    factorize.add_argument("--device", default="cpu", help="a torch device, such as cuda")
-    for sub in (check, factorize):
-        sub.add_argument("--rank", type=int, metavar="R", help="the number of sources")
-        sub.add_argument("--seed", type=int, default=0, help="default: 0")
-        sub.add_argument("--force", action="store_true", help="overwrite existing files")
     return parser
