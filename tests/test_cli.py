@@ -3,6 +3,7 @@ import re
 import shlex
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -84,8 +85,51 @@ def test_the_suggested_command_exports_names_and_marks_outliers(tmp_path, monkey
         assert stored["labels"][9].tolist() == ["12", "=x10"]
 
 
-def test_help_loads_no_numerical_library():
-    command = [sys.executable, "-X", "importtime", "-m", "pmfviz", "--help"]
-    result = subprocess.run(command, capture_output=True, text=True, check=True)
+FIT = ("factorize", "data.csv", "--polytope", "sparse", "--rank", "3")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "kind"),
+    [
+        ((), "usage"),
+        (("nonsense",), "usage"),
+        (FIT, "usage"),
+        ((*FIT, "-o", "out", "--seed", "x"), "usage"),
+        ((*FIT, "-o", "out", "--unheard-of"), "usage"),
+        ((*FIT, "-o", "out", "--rank", "4000"), "limit"),
+        (("scatter", "absent.csv", "--polytope", "sparse"), "input"),
+    ],
+)
+def test_every_error_exits_2_with_its_kind(run, arguments, kind):
+    code, record = run(*arguments)
+    assert (code, record["kind"], record.keys()) == (2, kind, {"error", "kind"})
+
+
+@pytest.mark.parametrize(
+    ("error", "kind"),
+    [(MemoryError, "limit"), (pv.SolveError, "solve"), (ZeroDivisionError, "internal")],
+)
+def test_a_breakdown_never_passes_for_a_verdict(run, monkeypatch, error, kind):
+    monkeypatch.setattr(pv, "factorize", Mock(side_effect=error))
+    code, record = run(*FIT, "-o", "out")
+    assert (code, record["kind"]) == (2, kind)
+
+
+@pytest.mark.parametrize("target", ["p.csv", "./data.csv", "twin.csv", "data.csv/below", "p.npz"])
+def test_a_bad_target_is_refused_before_the_work(run, tmp_path, monkeypatch, target):
+    pv.write_polytope(BALL, "p.csv")
+    (tmp_path / "twin.csv").hardlink_to("data.csv")
+    (tmp_path / "p.npz").mkdir()
+    before = {path: path.read_bytes() for path in tmp_path.glob("*.csv")}
+    monkeypatch.setattr(pv, "factorize", fit := Mock())
+    code, record = run("factorize", "data.csv", "--polytope", "p.csv", "-o", target, "--force")
+    assert (code, record["kind"], fit.called) == (2, "input", False)
+    assert {path: path.read_bytes() for path in tmp_path.glob("*.csv")} == before
+
+
+@pytest.mark.parametrize("command", [[], ["factorize"]])
+def test_help_loads_no_numerical_library(command):
+    python = [sys.executable, "-X", "importtime", "-m", "pmfviz"]
+    result = subprocess.run([*python, *command, "-h"], capture_output=True, text=True, check=True)
     assert "exit codes" in result.stdout
     assert "numpy" not in result.stderr

@@ -7,26 +7,23 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from pmfviz.commands import reading
-from pmfviz.commands.shared import Outcome
-from pmfviz.errors import InputError, printable
+from pmfviz.commands.shared import Outcome, require_writable
+from pmfviz.errors import printable
+from pmfviz.io.writing import write_files
 from pmfviz.progress import Progress
 
 
 def run(command: Callable[[Namespace, Progress], Outcome], options: Namespace) -> int:
     with _progress_line(options.command) as progress:
         outcome = command(options, progress)
-    for path, content in outcome.files.items():
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-        except OSError as error:
-            raise InputError(f"Cannot write {path}: {error.strerror}.") from None
     if options.json:
-        print(json.dumps(outcome.record | {"read": reading.record(outcome.table)}, allow_nan=False))
+        text = json.dumps(outcome.record | {"read": reading.record(outcome.table)}, allow_nan=False)
     else:
         text = printable("\n".join([outcome.table.summary, *outcome.lines]))
-        encoding = sys.stdout.encoding or "utf-8"
-        print(text.encode(encoding, errors="replace").decode(encoding))
+    require_writable(list(outcome.files), options)  # a file may have appeared during the work
+    write_files(outcome.files)
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, errors="replace").decode(encoding))
     return outcome.code
 
 

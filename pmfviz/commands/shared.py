@@ -11,6 +11,7 @@ from typing import Any
 
 import pmfviz as pv
 from pmfviz.errors import InputError
+from pmfviz.io import writing
 
 VERDICT_CODES = {"ready": 0, "holds": 0, "unsuitable": 1, "fails": 1, "risky": 3, "undecided": 3}
 
@@ -76,8 +77,19 @@ def polytope_from(text: str, rank: int | None) -> pv.Polytope:
 def require_writable(paths: list[Path], options: Namespace) -> None:
     """Call this before the work, so that none of it is lost."""
     inputs = [value for value in vars(options).values() if isinstance(value, InputPath)]
-    for path in paths:
-        if path.exists() and any(os.path.exists(name) and path.samefile(name) for name in inputs):
+    places = [os.path.normcase(os.path.realpath(path)) for path in paths]
+    for path, place in zip(paths, places, strict=True):
+        if any(_is_or_holds(name, path) for name in inputs):
             raise InputError(f"{path} is an input. Choose another name.")
+        if sum(Path(other).is_relative_to(place) for other in places) > 1:
+            raise InputError(f"{path} is named for two outputs. Give each a name of its own.")
+        writing.require_writable(path)
         if os.path.lexists(path) and not options.force:
             raise InputError(f"{path} exists. Choose another name, or overwrite it with --force.")
+
+
+def _is_or_holds(source: str, path: Path) -> bool:
+    """Whether `path` exists, and is the file `source` or lies directly in the folder `source`."""
+    if not (os.path.exists(source) and os.path.exists(path)):
+        return False
+    return path.samefile(source) or path.parent.samefile(source)
