@@ -30,7 +30,25 @@ class FigurePair(tuple[go.Figure, go.Figure]):
 
 
 def plot_polytope(polytope: Polytope, axes: Sequence[int] = (0, 1, 2)) -> go.Figure:
-    """The polytope, its MVIE and their contacts. `axes` as in `plot_scattering`."""
+    """Draw a polytope, its MVIE and their contacts.
+
+    Parameters
+    ----------
+    polytope : Polytope
+        What to draw.
+    axes : sequence of int, default (0, 1, 2)
+        Above three dimensions, the two or three coordinates to show, from 0.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        In 2-D or 3-D.
+
+    Examples
+    --------
+    >>> import pmfviz as pv
+    >>> figure = pv.plot_polytope(pv.polytope("sparse", 3))
+    """
     return go.Figure(polytope_figure(view_of(require_polytope(polytope), tuple(axes))))
 
 
@@ -40,9 +58,29 @@ def plot_scattering(
     report: ScatteringReport | None = None,
     axes: Sequence[int] = (0, 1, 2),
 ) -> FigurePair:
-    """The sample domain and the polar domain, with the failure in `report` marked.
+    """Draw samples in their polytope, beside the polars of both.
 
-    Above three dimensions, `axes` names the two or three coordinates to show, from 0.
+    Parameters
+    ----------
+    samples : array-like of shape (N, r)
+        The sources.
+    polytope : Polytope
+        Where they lie.
+    report : ScatteringReport, optional
+        From `check_scattering`; its failure is marked.
+    axes : sequence of int, default (0, 1, 2)
+        Above three dimensions, the two or three coordinates to show, from 0.
+
+    Returns
+    -------
+    FigurePair
+        Two plotly figures: the sample domain and the polar domain.
+
+    Examples
+    --------
+    >>> import pmfviz as pv
+    >>> square = pv.polytope("antisparse", 2)
+    >>> sample_domain, polar_domain = pv.plot_scattering(pv.sample(square, 20, seed=0), square)
     """
     view = view_of(require_polytope(polytope), tuple(axes))
     both = domains(as_matrix(samples, "samples", polytope.dim), view, report)
@@ -52,7 +90,31 @@ def plot_scattering(
 def plot_factorization(
     data: Any, fit: Factorization, polytope: Polytope, axes: Sequence[int] = (0, 1, 2)
 ) -> FigurePair:
-    """The data in the fitted image of the polytope, and the unmixed sources in the polytope."""
+    """Draw the data in the fitted image of the polytope, beside the unmixed sources.
+
+    Parameters
+    ----------
+    data : array-like of shape (N, M)
+        What was factorized.
+    fit : Factorization
+        From `factorize`.
+    polytope : Polytope
+        The polytope of that fit.
+    axes : sequence of int, default (0, 1, 2)
+        Above three dimensions, the two or three coordinates to show, from 0.
+
+    Returns
+    -------
+    FigurePair
+        Two plotly figures: the data and the sources.
+
+    Examples
+    --------
+    >>> import pmfviz as pv
+    >>> square = pv.polytope("antisparse", 2)
+    >>> data = pv.mix(pv.sample(square, 50, "scattered", seed=0), seed=0).data
+    >>> mixed, recovered = pv.plot_factorization(data, pv.factorize(data, square), square)
+    """
     view = view_of(require_polytope(polytope), tuple(axes))
     data = fit.normalized(as_matrix(data, "data"))
     mixtures = mixture_figure(data, view, fit.mixing, fit.offset)
@@ -62,5 +124,22 @@ def plot_factorization(
 
 
 def plot_recovery(result: "RecoveryMap") -> FigurePair:
-    """Where the check passes and where recovery succeeds, from `recovery_map`."""
+    """Draw where the check passes and where recovery succeeds.
+
+    Parameters
+    ----------
+    result : RecoveryMap
+        From `recovery_map`.
+
+    Returns
+    -------
+    FigurePair
+        Two plotly heat maps, by size and inflation.
+
+    Examples
+    --------
+    >>> import pmfviz as pv
+    >>> chances = pv.recovery_map(pv.polytope("antisparse", 2), [10, 40], [1.5], trials=1)
+    >>> passed, recovered = pv.plot_recovery(chances)
+    """
     return FigurePair(map(go.Figure, recovery_figures(result)))

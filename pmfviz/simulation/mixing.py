@@ -10,7 +10,23 @@ from pmfviz.arrays import Array, as_count, as_generator, as_matrix, as_number, u
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """data (N x M) = sources (N x r) @ mixing.T + noise."""
+    """Observations with their truth: data = sources @ mixing.T + noise.
+
+    Attributes
+    ----------
+    data : ndarray of shape (N, M)
+        The observations.
+    mixing : ndarray of shape (M, r)
+        A column for each source.
+    sources : ndarray of shape (N, r)
+        What was mixed.
+
+    Examples
+    --------
+    >>> mixture = mix([[1, 0], [0, 1]], seed=0)
+    >>> np.allclose(mixture.data, mixture.sources @ mixture.mixing.T)
+    True
+    """
 
     data: Array
     mixing: Array
@@ -26,11 +42,30 @@ def mix(
     nonnegative: bool = False,
     seed: Any = None,
 ) -> Mixture:
-    """Mix the rows of `sources` into `channels` observations each (by default as many as sources).
+    """Multiply sources by a random mixing matrix, and add noise.
 
-    The mixing matrix is Gaussian, or random with the given `condition` number; `nonnegative`
-    gives it no negative entry. `snr` adds white noise that many dB below the mean square.
+    Parameters
+    ----------
+    sources : array-like of shape (N, r)
+        A sample in each row.
+    channels : int, default r
+        The number of features M; at least r.
+    snr : float, optional
+        Add white noise this many dB below the data's mean square.
+    condition : float, optional
+        The mixing matrix's condition number. Without it, the entries are Gaussian.
+    nonnegative : bool, default False
+        Give the mixing matrix no negative entry.
+    seed : int or numpy.random.Generator, optional
+        The same seed gives the same mixture.
 
+    Returns
+    -------
+    Mixture
+        The data (N x M), with the mixing matrix and the sources.
+
+    Examples
+    --------
     >>> mix([[1, 0], [0, 1], [1, 1]], channels=5, seed=0).data.shape
     (3, 5)
     """

@@ -1,7 +1,7 @@
 """How many random samples it takes to recover the sources in a polytope."""
 
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, log2
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from pmfviz.errors import InputError
 from pmfviz.factorization.scores import USABLE_SIR
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.geometry.symmetry import symmetry
+from pmfviz.progress import Progress, portion
 from pmfviz.scattering.samplers import sample
 from pmfviz.simulation.recovery import recovered_sir
 
@@ -18,10 +19,17 @@ _RANDOM_METHODS = ("uniform", "inflated", "correlated")
 
 @dataclass(frozen=True)
 class SampleSize:
-    """`samples` is the first size at which enough trials were recovered, or None if none was.
+    """What `samples_to_recover` found.
 
-    `tried` maps each size to (trials recovered, trials run). A size is given up once it has
-    failed too often.
+    Attributes
+    ----------
+    samples : int or None
+        The first size at which enough trials were recovered; None if there was none.
+    sir : float
+        The level, in dB, that counted as recovered.
+    tried : dict
+        For each size, (trials recovered, trials run). A size is given up once it has failed too
+        often.
     """
 
     samples: int | None
@@ -45,14 +53,44 @@ def samples_to_recover(
     trials: int = 10,
     most: int = 50_000,
     seed: int = 0,
+    progress: Progress | None = None,
     **sampler: float,
 ) -> SampleSize:
-    """Double the samples, up to `most`, until `share` of the trials are recovered at `sir` dB.
+    """Double the number of random samples until Det-Max recovers them in enough trials.
 
-    Each trial draws with `sample`, which also gets `inflation=` or `correlation=`. It mixes into
-    twice as many features, with condition number 3 and noise at `snr` dB, and factorizes. The
+    Each trial mixes into twice as many features, with condition number 3, and factorizes. The
     answer is an estimate, good to a factor of 2.
 
+    Parameters
+    ----------
+    polytope : Polytope
+        Where the sources lie. It must be identifiable.
+    method : {"uniform", "inflated", "correlated"}, default "uniform"
+        The sampler, as in `sample`.
+    sir : float, default 20
+        The SIR, in dB, that counts as recovered.
+    snr : float, optional
+        Add noise at this level, in dB.
+    share : float, default 0.9
+        The share of the trials that must be recovered.
+    trials : int, default 10
+        For each size.
+    most : int, default 50000
+        The largest size to try.
+    seed : int, default 0
+        The same seed gives the same answer.
+    progress : callable, optional
+        Called with the share that is done of the longest search. Returning False raises `Stopped`.
+    **sampler : float
+        `inflation` or `correlation`, for `sample`.
+
+    Returns
+    -------
+    SampleSize
+        Its `samples` is the number, or None if even `most` fail.
+
+    Examples
+    --------
     >>> from pmfviz import polytope
     >>> 10 < samples_to_recover(polytope("antisparse", 2)).samples < 200
     True
@@ -66,15 +104,18 @@ def samples_to_recover(
         )
     trials, sir = as_count(trials, "trials"), as_number(sir, "sir", 0, 150)
     wanted = ceil(as_number(share, "share", 0.01, 1) * trials - 1e-9)
-    size, most, tried = 4 * polytope.dim, as_count(most, "most"), {}
-    while True:
-        size, recovered, run = min(size, most), 0, 0
+    seed, most, first = as_count(seed, "seed", lowest=0), as_count(most, "most"), 4 * polytope.dim
+    sizes = [first << doubling for doubling in range(ceil(log2(most / first)))] + [most]
+    tried, steps = {}, len(sizes) * trials
+    for stage, size in enumerate(sizes):
+        recovered, run = 0, 0
         while run < trials and run - recovered <= trials - wanted:
-            rng = np.random.default_rng([as_count(seed, "seed", lowest=0), size, run])
+            rng, step = np.random.default_rng([seed, size, run]), stage * trials + run
             sources = sample(polytope, size, method, rng, **sampler)
-            recovered += recovered_sir(sources, polytope, rng, snr) >= sir
+            in_trial = portion(progress, step / steps, (step + 1) / steps)
+            recovered += recovered_sir(sources, polytope, rng, snr, in_trial) >= sir
             run += 1
         tried[size] = recovered, run
-        if recovered >= wanted or size == most:
-            return SampleSize(size if recovered >= wanted else None, sir, tried)
-        size *= 2
+        if recovered >= wanted:
+            return SampleSize(size, sir, tried)
+    return SampleSize(None, sir, tried)
