@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
 from pmfviz.arrays import Array, unit_rows
+from pmfviz.geometry.caching import lazy
 from pmfviz.geometry.frame import Frame
 from pmfviz.geometry.john import JohnCertificate, john_certificate
 
@@ -43,7 +43,7 @@ class InscribedEllipsoid(Ellipsoid):
     list_facets: Callable[[], Array] = field()
     tol: float
 
-    @cached_property
+    @lazy
     def facets(self) -> Array:
         """The polytope as facets @ u <= 1, where the ellipsoid is the unit ball."""
         return self.list_facets()
@@ -58,7 +58,7 @@ class InscribedEllipsoid(Ellipsoid):
         """The points where the ellipsoid touches the polytope's boundary, one a row."""
         return self.frame.to_world(self.contact_directions())
 
-    @cached_property
+    @lazy
     def certificate(self) -> JohnCertificate:
         """John's weights, one for each row of `contacts`."""
         return john_certificate(self.contact_directions())

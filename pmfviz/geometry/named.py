@@ -1,7 +1,6 @@
 """The five named polytopes in closed form. Each one's frame makes its MVIE the unit ball."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from scipy.linalg import helmert
 
 from pmfviz.arrays import Array, Indices, as_count
 from pmfviz.errors import InputError
+from pmfviz.geometry.caching import lazy
 from pmfviz.geometry.ellipsoid import InscribedEllipsoid
 from pmfviz.geometry.frame import Frame
 from pmfviz.geometry.polytope import Polytope
@@ -65,7 +65,7 @@ class NamedPolytope(Polytope):
     def _list_facets(self) -> Array:
         return self.local_facets
 
-    @cached_property
+    @lazy
     def ellipsoid(self) -> InscribedEllipsoid:
         return InscribedEllipsoid(self.frame, self._list_facets, VERDICT)
 
@@ -85,15 +85,15 @@ class Cube(NamedPolytope):
         super().__init__(name, Frame.from_axes(centre, np.eye(dim), radii))
         self.low = low
 
-    @cached_property
+    @lazy
     def local_vertices(self) -> Array:
         return _sign_vectors(self.dim, "vertices of the cube")
 
-    @cached_property
+    @lazy
     def local_facets(self) -> Array:
         return _signed_axes(self.dim)
 
-    @cached_property
+    @lazy
     def edges(self) -> Indices:
         start, axis = np.nonzero(self.local_vertices < 0)
         return np.column_stack([start, start + (1 << axis)])
@@ -115,11 +115,11 @@ class L1Ball(NamedPolytope):
     def __init__(self, name: str, dim: int) -> None:
         super().__init__(name, Frame.from_axes(np.zeros(dim), np.eye(dim), np.full(dim, dim**-0.5)))
 
-    @cached_property
+    @lazy
     def local_vertices(self) -> Array:
         return self.frame.to_local(self.vertices)
 
-    @cached_property
+    @lazy
     def local_facets(self) -> Array:
         return _sign_vectors(self.dim, "facets of the l1 ball") / np.sqrt(self.dim)
 
@@ -127,7 +127,7 @@ class L1Ball(NamedPolytope):
     def vertices(self) -> Array:
         return _signed_axes(self.dim)
 
-    @cached_property
+    @lazy
     def edges(self) -> Indices:
         pairs = np.column_stack(np.triu_indices(2 * self.dim, k=1))
         return pairs if self.dim == 1 else pairs[pairs[:, 1] - pairs[:, 0] != self.dim]
@@ -152,11 +152,11 @@ class Simplex(NamedPolytope):
         super().__init__(name, Frame(np.full(dim, 1 / corners), basis, np.linalg.pinv(basis)))
         self.solid = solid
 
-    @cached_property
+    @lazy
     def local_vertices(self) -> Array:
         return self.frame.to_local(self.vertices)
 
-    @cached_property
+    @lazy
     def local_facets(self) -> Array:
         return -self.local_vertices / self.affine_dim
 
@@ -169,7 +169,7 @@ class Simplex(NamedPolytope):
         rows = np.vstack([0.0 - np.eye(self.dim, self.dim + 1), np.ones(self.dim + 1)])
         return rows[: self.dim + self.solid, :-1], rows[: self.dim + self.solid, -1]
 
-    @cached_property
+    @lazy
     def edges(self) -> Indices:
         return np.column_stack(np.triu_indices(self.affine_dim + 1, k=1))
 

@@ -1,12 +1,12 @@
 """The polar of the hull of samples, which may be unbounded."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from pmfviz.arrays import Array, as_matrix, as_number
+from pmfviz.geometry.caching import lazy
 from pmfviz.geometry.frame import Frame
 from pmfviz.geometry.hulls import extreme_points, lies_outside, support
 from pmfviz.geometry.polytope import Polytope, mvie
@@ -45,7 +45,7 @@ class _SamplePolar(Polytope):
         super().__init__(frame)
         self._rows = rows
 
-    @cached_property
+    @lazy
     def local_facets(self) -> Array:
         return self._rows[extreme_points(self._rows, INCIDENCE)]
 

@@ -1,7 +1,6 @@
 """The polytope: a bounded convex set with finitely many vertices, possibly flat."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from pmfviz.arrays import Array, Indices, as_array, as_matrix, unit_rows
 from pmfviz.errors import InputError
 from pmfviz.geometry import hulls
+from pmfviz.geometry.caching import lazy
 from pmfviz.geometry.conditioning import frame_of_halfspaces, frame_of_points
 from pmfviz.geometry.ellipsoid import InscribedEllipsoid
 from pmfviz.geometry.frame import Frame, moved_facets
@@ -76,11 +76,11 @@ class Polytope:
         """The dimension of the polytope itself; below `dim` if it is flat."""
         return len(self.frame.basis)
 
-    @cached_property
+    @lazy
     def local_vertices(self) -> Array:
         return hulls.facets_of(self.local_facets, self.tol)
 
-    @cached_property
+    @lazy
     def local_facets(self) -> Array:
         return hulls.facets_of(self.local_vertices, self.tol)
 
@@ -109,7 +109,7 @@ class Polytope:
         (normals, bounds), (across, levels) = self.facets, self.equalities
         return np.vstack([normals, across, -across]), np.concatenate([bounds, levels, -levels])
 
-    @cached_property
+    @lazy
     def edges(self) -> Indices:
         """Pairs of row numbers of `vertices`."""
         return hulls.edges_of(self.local_vertices, self.local_facets, self.tol)
@@ -126,7 +126,7 @@ class Polytope:
         size = np.linalg.norm(self.frame.origin) + np.linalg.norm(self.frame.basis)
         return bool(abs(self.equalities[1][0]) > INCIDENCE * size)
 
-    @cached_property
+    @lazy
     def ellipsoid(self) -> InscribedEllipsoid:
         """The MVIE."""
         shift, stretch = inscribe(self.local_facets)
@@ -288,10 +288,10 @@ class _Polar(Polytope):
         super().__init__(primal.frame.polar(), primal.tol / ROUNDING_GROWTH, primal.typed_error)
         self._primal, self._about = primal, about
 
-    @cached_property
+    @lazy
     def local_vertices(self) -> Array:
         return moved_facets(self._primal.local_facets, self._about, np.eye(self.affine_dim))
 
-    @cached_property
+    @lazy
     def local_facets(self) -> Array:
         return self._primal.local_vertices - self._about

@@ -5,12 +5,12 @@ vertices, or of the facets, that keep all inner products: the automorphisms of a
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from pmfviz.arrays import Array, Indices, as_number
 from pmfviz.errors import InputError
+from pmfviz.geometry.caching import kept_on_first_argument
 from pmfviz.geometry.named import L1Ball, NamedPolytope, Simplex
 from pmfviz.geometry.polytope import Polytope, require_polytope
 from pmfviz.tolerances import SYMMETRY
@@ -107,7 +107,7 @@ def symmetry(polytope: Polytope, offset: bool = False, tol: float | None = None)
     return Symmetry(own, touching, misfit)
 
 
-@lru_cache(maxsize=32)
+@kept_on_first_argument
 def remembered_symmetry(polytope: Polytope, offset: bool) -> Symmetry:
     """`symmetry`, cached, and without a test where the answer is known in every dimension."""
     solid_with_offset = offset and isinstance(polytope, Simplex)

@@ -4,12 +4,12 @@ import base64
 import binascii
 import json
 import zlib
-from dataclasses import dataclass, fields
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from pmfviz.arrays import Array, as_count, as_matrix, as_number
 from pmfviz.errors import InputError
+from pmfviz.geometry.caching import lazy
 from pmfviz.geometry.named import NAMES, polytope
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.io.files import open_file
@@ -51,19 +51,25 @@ class Scene:
     points: Rows | None = None
     axes: tuple[int, ...] = (0, 1, 2)
     cone: bool = False
+    # A field, so that `replace` hands the polytope on, with its vertices and its MVIE.
+    _built: tuple[Any, Polytope] | None = field(default=None, compare=False, repr=False)
 
     @property
     def polytope(self) -> Polytope:
-        if self.shape in NAMES:
-            return _polytope(self.shape, self.dim)
-        return _polytope(self.shape, self.text if self.shape == "inequalities" else self.rows)
+        custom = self.text if self.shape == "inequalities" else self.rows
+        given = self.shape, self.dim if self.shape in NAMES else custom
+        built = self._built
+        if built is None or built[0] != given:
+            built = given, _polytope(*given)
+            object.__setattr__(self, "_built", built)
+        return built[1]
 
     @property
     def count(self) -> int:
         """How many samples the sampler draws: `n`, or more if it needs more."""
         return max(self.n, samples_needed(self.polytope, self.sampler))
 
-    @cached_property
+    @lazy
     def samples(self) -> Array:
         if self.points is not None:
             return as_matrix(self.points, "points", self.polytope.dim)
@@ -78,7 +84,7 @@ class Scene:
 
     def to_json(self) -> str:
         # Every field is written, so that a later change of a default cannot change the scene.
-        content = {field.name: getattr(self, field.name) for field in fields(self)}
+        content = {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
         return json.dumps({"version": VERSION, **content}, separators=(",", ":"))
 
     def to_link(self) -> str | None:
@@ -122,9 +128,7 @@ def as_rows(matrix: Array) -> Rows:
     return tuple(map(tuple, matrix.tolist()))
 
 
-@lru_cache(maxsize=32)
 def _polytope(shape: str, description: Any) -> Polytope:
-    """Cached, so that its vertices and MVIE are computed once."""
     if shape in NAMES:
         return polytope(shape, description)
     if shape == "inequalities":

@@ -5,12 +5,12 @@ margin is the least h.
 """
 
 import time
-from functools import cached_property
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from pmfviz.arrays import Array, Indices, Mask, unit_rows
+from pmfviz.geometry.caching import lazy
 from pmfviz.geometry.ellipsoid import InscribedEllipsoid
 from pmfviz.geometry.hulls import support
 from pmfviz.progress import Progress
@@ -43,11 +43,11 @@ class Search:
     def fails(self) -> bool:
         return self.upper < 1 - self.tol
 
-    @cached_property
+    @lazy
     def contacts(self) -> Array:
         return self.ellipsoid.contact_directions(self.tol)
 
-    @cached_property
+    @lazy
     def _contact_tree(self) -> KDTree:
         return KDTree(self.contacts)
 
