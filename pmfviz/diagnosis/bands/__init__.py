@@ -1,0 +1,1 @@
+"""What nonnegativity alone allows: the area of feasible solutions, and its bands."""
