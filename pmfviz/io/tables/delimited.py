@@ -81,3 +81,9 @@ def _fit(rows: list[list[str]]) -> float:
     widths = Counter(len(row) for row in rows if row).most_common(1)
     # Dates and labels have digits too, so only a clear lead beats the order of `_DELIMITERS`.
     return round(share, 1) + (widths[0][0] > 1) if widths else 0.0
+
+
+def text_cells(text: str) -> list[list[str]]:
+    """A small text's cells as typed, row by row, with no guess at their meaning."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a").splitlines(keepends=True)
+    return _split(lines, max(_DELIMITERS, key=lambda mark: _fit(_split(lines[-40:], mark))))

@@ -42,7 +42,7 @@ def is_number(cell: Any) -> bool:
     return to_number(cell, ".") is not None or to_number(cell, ",") is not None
 
 
-def decimal_mark(cells: Iterable[Any], delimiter: str) -> str:
+def decimal_mark(cells: Iterable[Any], delimiter: str = "") -> str:
     """Whether these cells use a decimal point or comma. Refuses to guess at 1,234."""
     votes, unclear, whole = {".": 0, ",": 0}, [], False
     for cell in cells:

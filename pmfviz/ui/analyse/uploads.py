@@ -47,10 +47,11 @@ def hold_files(key: str, label: str, many: bool = False) -> list[File]:
     return files
 
 
-def table_upload() -> Loaded | None:
-    files = hold_files("table", "CSV, text, xlsx, Parquet, npy, npz or mat")
-    if not files:
-        return None
+def table_upload() -> list[File]:
+    return hold_files("table", "CSV, text, xlsx, Parquet, npy, npz or mat")
+
+
+def read_upload(files: list[File]) -> Loaded:
     file = files[0]
     settings: dict[str, Any] = {}
     if len(parts := remember("parts", file, lambda: table_parts(file))) > 1:
