@@ -1,6 +1,8 @@
 """The command line. Only the standard library loads before the arguments are read."""
 
 import argparse
+import atexit
+import gc
 import json
 import os
 import sys
@@ -13,6 +15,7 @@ from pmfviz.commands import check, factorize, running, scatter
 from pmfviz.errors import InputError, LimitError, SolveError, printable
 
 _COMMANDS = {"check": check, "scatter": scatter, "factorize": factorize}
+_OBJECTS_BETWEEN_SWEEPS = 1_000_000
 _EXIT_CODES = """exit codes:
   0  ready; both conditions hold; converged
   1  unsuitable; a condition fails; not converged
@@ -35,7 +38,10 @@ _ERROR_KINDS = {_UsageError: "usage", LimitError: "limit", SolveError: "solve"}
 def main(arguments: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if arguments is None else arguments
     try:
-        code = _run(_parser().parse_args(words))
+        options = _parser().parse_args(words)
+        if arguments is None and options.command:  # a short process, and all ours
+            _spare_the_collector()
+        code = _run(options)
         sys.stdout.flush()
         return code
     except KeyboardInterrupt:
@@ -52,6 +58,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except Exception as error:  # Python's own exit code, 1, would pass for a verdict
         traceback.print_exc()
         return _fail(f"A fault in pmfviz itself: {error!r}.", "internal", words)
+
+
+def _spare_the_collector() -> None:
+    """Sweeping the objects that importing torch makes is a third of a short command's time."""
+    gc.set_threshold(_OBJECTS_BETWEEN_SWEEPS)
+    atexit.register(gc.freeze)
 
 
 def _run(options: argparse.Namespace) -> int:
