@@ -1,64 +1,123 @@
 """Factors as files. docs/formats.md gives their layout."""
 
+from __future__ import annotations
+
+import re
 from codecs import BOM_UTF8
 from io import BytesIO
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pmfviz.factorization.result import Factorization
-from pmfviz.io.tables.numbers import cell_text
-from pmfviz.io.tables.read import Table
+if TYPE_CHECKING:
+    from pmfviz.factorization.result import Factorization
+    from pmfviz.io.tables.table import Table
 
-CSV_FILES = ("mixing.csv", "sources.csv", "samples.csv")
+CSV_FILES = ("mixing.csv", "sources.csv", "amounts.csv", "features.csv", "samples.csv")
 FACTOR_FILES = (*CSV_FILES, "factors.npz", "factors.mat")
+
+_NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
+Columns = dict[str, np.ndarray]
 
 
 def spreadsheet_text(text: str) -> str:
     """A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+    return f"'{text}" if formula else text
 
 
 def factor_file(fit: Factorization, table: Table, file_name: str) -> bytes:
     """The content of one of `FACTOR_FILES`, for a fit to `table`."""
-    components = [f"s{index + 1}" for index in range(fit.mixing.shape[1])]
-    outlier = np.isin(np.arange(len(fit.sources)), fit.outliers).astype(np.int8)
-    extras = {"outlier": outlier} | ({} if fit.sums is None else {"sum": fit.sums})
-    match file_name:
-        case "mixing.csv":
-            columns = [np.array(table.names, dtype=object), *fit.mixing.T, fit.offset]
-            return _csv(["feature", *components, "offset"], columns)
-        case "sources.csv":
-            return _csv(components, [*fit.sources.T])
-        case "samples.csv":
-            columns = [*table.labels.values(), *fit.sources.T, *extras.values()]
-            return _csv([*table.labels, *components, *extras], columns)
-    arrays: dict[str, Any] = {"mixing": fit.mixing, "sources": fit.sources, "offset": fit.offset}
-    arrays |= extras
+    arrays = _arrays(fit, table)
+    if file_name in CSV_FILES:
+        return _csv(_columns(file_name, arrays, table))
     texts = {"features": np.array(table.names)}
+    if table.axis is not None:
+        texts["axis_name"] = np.array(table.axis_name)
     if table.labels:
-        cells = [[*map(cell_text, column)] for column in table.labels.values()]
+        cells = [_texts(column) for column in table.labels.values()]
         texts |= {"labels": np.array(cells).T, "label_names": np.array([*table.labels])}
+    if table.pixels is not None:
+        arrays |= {"pixels": table.pixels, "maps": table.image(fit.sources)}
     stream = BytesIO()
     if file_name.endswith(".npz"):
         np.savez(stream, allow_pickle=False, **arrays, **texts)
     else:
         from scipy.io import savemat
 
-        savemat(stream, arrays | {name: text.astype(object) for name, text in texts.items()})
+        cell_arrays = {name: t.astype(object) if t.ndim else t for name, t in texts.items()}
+        savemat(stream, arrays | cell_arrays)
     return stream.getvalue()
 
 
-def _csv(names: list[str], columns: list[np.ndarray]) -> bytes:
+def _arrays(fit: Factorization, table: Table) -> dict[str, Any]:
+    """Every number that is exported, under its name in an archive."""
+    arrays = {
+        "mixing": fit.mixing,
+        "offset": fit.offset,
+        "axis": table.axis,
+        "sources": fit.sources,
+        "amounts": fit.sources if fit.sums is None else fit.sources * fit.sums[:, None],
+        "outlier": _marked(fit.outliers, len(fit.sources)),
+        "sum": fit.sums,
+    }
+    return {name: array for name, array in arrays.items() if array is not None}
+
+
+def _marked(rows: np.ndarray, count: int) -> np.ndarray:
+    return np.bincount(rows, minlength=count).astype(np.int8)
+
+
+def _columns(file_name: str, arrays: dict[str, Any], table: Table) -> Columns:
+    def each(name: str, stem: str = "s") -> Columns:
+        matrix = arrays[name].T if name in arrays else ()
+        return {f"{stem}{number}": column for number, column in enumerate(matrix, start=1)}
+
+    def present(*names: str) -> Columns:
+        return {name: arrays[name] for name in names if name in arrays}
+
+    feature = {"feature": np.array(table.names, dtype=object)}
+    match file_name:
+        case "mixing.csv":
+            return feature | each("mixing") | present("offset")
+        case "features.csv":
+            mixing = each("mixing") | present("offset")
+            return feature | present("axis") | mixing | each("proportions", "proportion")
+        case "samples.csv":
+            ours = each("sources") | present("outlier", "sum", "blank", "misfit")
+            if "sum" in arrays:
+                ours |= each("amounts", "amount")
+            return _named_apart(table.labels, ours) | ours
+    return each(file_name.removesuffix(".csv"))
+
+
+def _named_apart(labels: Columns, ours: Columns) -> Columns:
+    """A label such as "sum" must not pass for our column of that name."""
+    renamed = {}
+    for name, column in labels.items():
+        while name in ours or name in renamed:
+            name += " (label)"
+        renamed[name] = column
+    return renamed
+
+
+def _texts(column: np.ndarray) -> list[str]:
+    if column.dtype.kind != "f":
+        return [str(cell) for cell in column]
+    return ["" if np.isnan(cell) else repr(cell).removesuffix(".0") for cell in column.tolist()]
+
+
+def _csv(columns: Columns) -> bytes:
     import pyarrow
     from pyarrow.csv import write_csv
 
     def cells(column: np.ndarray) -> Any:
         if column.dtype.kind in "iuf":
             return pyarrow.array(column, from_pandas=True)
-        return [spreadsheet_text(cell_text(cell)) for cell in column]
+        return [*map(spreadsheet_text, _texts(column))]
 
-    stream = BytesIO()
-    write_csv(pyarrow.table([*map(cells, columns)], names=[*map(spreadsheet_text, names)]), stream)
+    stream, names = BytesIO(), [*map(spreadsheet_text, columns)]
+    write_csv(pyarrow.table([*map(cells, columns.values())], names=names), stream)
+    content = stream.getvalue()
     # Excel reads UTF-8 only after a byte-order mark.
-    return BOM_UTF8 * (not stream.getvalue().isascii()) + stream.getvalue()
+    return content if content.isascii() else BOM_UTF8 + content
