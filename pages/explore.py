@@ -6,15 +6,14 @@ from pmfviz.arrays import is_nonnegative
 from pmfviz.scattering.guarantee import guarantee
 from pmfviz.scattering.report import ScatteringReport
 from pmfviz.ui.common.chrome import explaining, presenting
-from pmfviz.ui.common.navigation import enter_page
 from pmfviz.ui.explore import details
+from pmfviz.ui.explore.findings import show_verdicts, verdict_lines
 from pmfviz.ui.explore.scene_controls import scene_controls
 from pmfviz.ui.explore.scene_store import SceneStore
 from pmfviz.ui.explore.sharing import follow_link, show_code, show_sharing, write_link
 from pmfviz.ui.explore.stage import edit_buttons, show_domains
-from pmfviz.ui.explore.verdicts import checked, show_verdicts
+from pmfviz.ui.explore.verdicts import checked
 
-enter_page()
 store = SceneStore.of_visitor()
 follow_link(store)
 with st.sidebar:
@@ -23,16 +22,16 @@ with st.sidebar:
 scene = store.scene
 
 
-@st.fragment
-def stage() -> None:
-    """A drag reruns only this part; the rest of the page catches up when it ends."""
-    if store.scene != scene and not store.dragging:
-        st.rerun()
-    with st.container():
-        store.show_problem()
-    current = checked(store.scene)
-    show_verdicts(current, store.scene.polytope)
-    show_domains(store, current, room_below=3.4 if presenting() else 6.2)
+def stage(report: ScatteringReport) -> None:
+    with st.container(key="verdicts"):
+        show_verdicts(report, scene.polytope)
+    room_below = 3.4 if presenting() else 6.2
+    show_domains(
+        store,
+        report,
+        room_below,
+        lambda now, found: {"verdicts": verdict_lines(found, now.polytope)},
+    )
 
 
 def more(report: ScatteringReport) -> None:
@@ -52,10 +51,11 @@ def more(report: ScatteringReport) -> None:
 
 
 report = None
+with st.container():
+    store.show_problem()
 with explaining():
-    # Outside the fragment, because only there can Stop interrupt it.
     report = checked(scene)
-    stage()
+    stage(report)
     edit_buttons(store, report)
     if not presenting():
         more(report)

@@ -5,7 +5,6 @@ from functools import partial
 import streamlit as st
 
 from pmfviz.ui.common.chrome import explaining, headline, kept
-from pmfviz.ui.common.navigation import enter_page
 from pmfviz.ui.learn.lesson import STEPS
 from pmfviz.ui.learn.paper_figures import show_paper_figure
 from pmfviz.ui.learn.recovery import show_recovery_map
@@ -13,7 +12,6 @@ from pmfviz.ui.learn.recovery import show_recovery_map
 EXTRAS = {"The paper's figures": show_paper_figure, "Recovery map": show_recovery_map}
 TITLES = [f"{number}. {step.title}" for number, step in enumerate(STEPS, start=1)] + [*EXTRAS]
 
-enter_page()
 with st.container(horizontal=True, vertical_alignment="center"):
     title = st.selectbox(
         "Step", TITLES, label_visibility="collapsed", width=380, bind="query-params", **kept("step")

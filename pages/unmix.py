@@ -10,12 +10,11 @@ from pmfviz.io.scenes import MAX_SEED, Scene
 from pmfviz.simulation.by_hand import FORGIVEN, Puzzle
 from pmfviz.ui.common.chrome import explaining, headline, kept, remember
 from pmfviz.ui.common.live_chart import live_charts
-from pmfviz.ui.common.navigation import enter_page, load_solver
+from pmfviz.ui.common.navigation import load_solver
 from pmfviz.ui.explore.scene_store import SceneStore
 
 START = {"turn": 0.0, "shear": 0.0, "wide": 1.0, "tall": 1.0}
 
-enter_page()
 with explaining():
     scene = SceneStore.of_visitor().scene
     if not scene.polytope.dim == scene.polytope.affine_dim == 2:

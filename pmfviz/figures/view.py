@@ -53,6 +53,22 @@ class View:
         """The point of the polytope's affine hull that is drawn here; not for partial views."""
         return self.polytope.ellipsoid.center + (drawn - self.centre) @ self.matrix.T
 
+    def landing(self, drawn: Array, reach: float) -> Array:
+        """Where a point that is drawn here lands: inside, and on any facets within `reach`."""
+        place = self.polytope.project(self.lift(drawn[None]))[0]
+        frame = self.polytope.frame
+        normals = self.polytope.local_facets @ frame.dual.T
+        slack = 1 - normals @ (place - frame.origin)
+        away = slack / np.linalg.norm(normals, axis=1)
+        # Onto the nearest facet, then along it onto the next: an edge, and then a corner.
+        nearest, landed = np.argsort(away), place
+        for count in range(1, min(self.dim, np.sum(away <= reach)) + 1):
+            step = np.linalg.lstsq(normals[nearest[:count]], slack[nearest[:count]])[0]
+            if np.linalg.norm(step) > count * reach or not self.polytope.contains(place + step):
+                break
+            landed = place + step
+        return self.polytope.project(landed)
+
     @cached_property
     def round_polytope(self) -> Outline:
         if self.polytope.affine_dim > 3 and isinstance(self.polytope, NamedPolytope):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -53,11 +54,35 @@ def plain(text: str) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
 
 
+@dataclass(frozen=True)
+class Line:
+    """Words as data, so that a gesture can send them too. `good` colours a headline's box."""
+
+    strong: str
+    text: str = ""
+    good: bool | None = None
+    small: str = ""
+
+    @staticmethod
+    def finding(good: bool | None, title: str, reason: str) -> "Line":
+        """None stands for neither good nor bad."""
+        mark = "" if good is None else MARKS["holds" if good else "fails"] + " "
+        return Line(mark + title, reason, good)
+
+    @property
+    def markdown(self) -> str:
+        strong = f"**{self.strong}** " if self.strong else ""
+        small = f"  \n:small[{plain(self.small)}]" if self.small else ""
+        return f"{strong}{plain(self.text)}".rstrip() + small
+
+    def show_boxed(self) -> None:
+        box = st.success if self.good else st.info if self.good is None else st.warning
+        box(self.markdown)
+
+
 def headline(good: bool | None, title: str, reason: str) -> None:
     """The page's finding. None stands for neither good nor bad."""
-    box = st.success if good else st.info if good is None else st.warning
-    mark = "" if good is None else MARKS["holds" if good else "fails"] + " "
-    box(f"**{mark}{title}** {plain(reason)}")
+    Line.finding(good, title, reason).show_boxed()
 
 
 @contextmanager

@@ -1,11 +1,17 @@
 """The app's pages, and the way into them."""
 
+import asyncio
 import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib import import_module
 
 import streamlit as st
+from streamlit import cli_util
+from streamlit.web.server.server_util import get_url
 
 from pmfviz.launcher import app_script
+from pmfviz.ui.common.channel import Offers
 from pmfviz.ui.common.chrome import set_up_page
 
 _PAGES = {
@@ -22,6 +28,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 def navigation() -> st.Page:
+    Offers.of_visitor().start_run()
     set_up_page()
     folder = app_script().parent / "pages"
     pages = [
@@ -31,6 +38,15 @@ def navigation() -> st.Page:
     page = st.navigation(pages, position="top")
     st.session_state.page = page.title
     return page
+
+
+@asynccontextmanager
+async def open_browser(_: st.App) -> AsyncIterator[None]:
+    """A lifespan. Streamlit opens the browser for a plain script, but not for an st.App."""
+    if not st.get_option("server.headless"):
+        address = get_url(st.get_option("browser.serverAddress"))
+        asyncio.get_running_loop().run_in_executor(None, cli_util.open_browser, address)
+    yield
 
 
 def load_solver() -> None:

@@ -28,11 +28,12 @@ _SAMPLER_HELP = """
 """
 
 
-def scene_controls(store: SceneStore) -> None:
+def scene_controls(store: SceneStore, axes: bool = True) -> None:
     polytope_controls(store)
     _sampler_controls(store)
-    with suppress(InputError):  # the page says what is wrong with the polytope
-        _view_controls(store)
+    if axes:
+        with suppress(InputError):  # the page says what is wrong with the polytope
+            _view_controls(store)
 
 
 def polytope_controls(store: SceneStore) -> None:

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from pmfviz.arrays import Array, as_count, as_matrix
+from pmfviz.arrays import Array
 from pmfviz.errors import InputError
-from pmfviz.figures.view import view_of
-from pmfviz.io.scenes import MAX_EDITED, Scene, as_rows
+from pmfviz.io.scenes import Scene
 from pmfviz.scattering.mend import mend
 from pmfviz.scattering.samplers import sample
 from pmfviz.ui.common.chrome import plain
+from pmfviz.ui.common.gestures import Gesture
+from pmfviz.ui.explore.edits import edited, with_samples
 
 _UNDO_STEPS = 30
 
@@ -24,8 +25,6 @@ class SceneStore:
     def __init__(self, name: str, start: Scene) -> None:
         self.name, self.start, self.scene = name, start, start
         self.history: list[Scene] = []
-        self.dragging = False
-        self._gesture: Any = None
         self._problem: str | None = None
 
     @staticmethod
@@ -38,7 +37,7 @@ class SceneStore:
         if scene != self.scene:
             # The copy leaves the cached samples behind.
             self.history = [*self.history[1 - _UNDO_STEPS :], replace(self.scene)]
-            self.scene, self._gesture = scene, None
+            self.scene = scene
 
     def change(self, **fields: Any) -> None:
         """A new polytope or sampler draws new samples; a new view does not."""
@@ -47,7 +46,7 @@ class SceneStore:
 
     def undo(self) -> None:
         if self.history:
-            self.scene, self._gesture = self.history.pop(), None
+            self.scene = self.history.pop()
 
     def reset(self) -> None:
         self.set(replace(self.start))
@@ -65,12 +64,12 @@ class SceneStore:
             self._problem = str(error)
 
     def show_problem(self) -> None:
-        if self._problem and not self.dragging:
+        if self._problem:
             st.error(plain(f"{self._problem} The scene below is unchanged."))
         self._problem = None
 
     def set_samples(self, samples: Array) -> None:
-        self.set(_with_samples(self.scene, samples))
+        self.set(with_samples(self.scene, samples))
 
     def add(self, count: int) -> None:
         """More samples from the scene's sampler, or uniform ones if it draws only whole sets."""
@@ -83,16 +82,8 @@ class SceneStore:
     def mend(self) -> None:
         self.set_samples(mend(self.scene.samples, self.scene.polytope))
 
-    def edit(self, edit: dict[str, Any]) -> None:
-        """Apply a gesture from the chart. A drag is one step of undo, redone from its start."""
-        self.dragging = not edit["done"]
-        ongoing = self._gesture == edit["gesture"] and bool(self.history)
-        scene = _edited(self.history[-1] if ongoing else self.scene, edit)
-        if ongoing:
-            self.scene = scene
-        elif scene != self.scene:
-            self.set(scene)
-            self._gesture = edit["gesture"]
+    def edit(self, gesture: Gesture) -> None:
+        self.set(edited(self.scene, gesture))
 
 
 def showing(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
@@ -102,30 +93,3 @@ def showing(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[st
     if key not in state or state[key] != value or state.get(f"{key}:page") != state.page:
         state[key], state[f"{key}:page"] = value, state.page
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
-
-
-def _with_samples(scene: Scene, samples: Array) -> Scene:
-    if not 1 <= len(samples) <= MAX_EDITED:
-        raise InputError(
-            f"An edited scene holds 1 to {MAX_EDITED:,} samples, not {len(samples):,}."
-        )
-    return replace(scene, points=as_rows(as_matrix(samples, "samples", scene.polytope.dim)))
-
-
-def _edited(scene: Scene, edit: dict[str, Any]) -> Scene:
-    shape, samples = scene.polytope, scene.samples.copy()
-    place = view_of(shape).lift(as_matrix(edit["at"], "The position", 2))
-    if edit["action"] == "add":
-        return _with_samples(scene, np.vstack([samples, shape.project(place)]))
-    if edit["what"] == "vertex":
-        vertices = shape.vertices
-        vertices[as_count(edit["index"], "The vertex", 0, len(vertices) - 1)] = place[0]
-        moved = replace(scene, shape="vertices", rows=as_rows(vertices))
-        if moved.polytope.affine_dim < 2:
-            raise InputError("That would flatten the polytope.")
-        return _with_samples(moved, moved.polytope.project(samples))
-    index = as_count(edit["index"], "The sample", 0, len(samples) - 1)
-    samples[index] = shape.project(place)[0]
-    return _with_samples(
-        scene, np.delete(samples, index, 0) if edit["action"] == "delete" else samples
-    )

@@ -1,59 +1,78 @@
 """The two domains of a scene, live, with the buttons that edit it."""
 
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from pmfviz.arrays import Array
-from pmfviz.figures.domains import domains
+from pmfviz.figures.domains import Domains, domains
 from pmfviz.figures.traces import POLYTOPE, dots
-from pmfviz.io.scenes import MAX_EDITED
+from pmfviz.io.scenes import MAX_EDITED, Scene
+from pmfviz.scattering.check import check_scattering
 from pmfviz.scattering.guarantee import guarantee
 from pmfviz.scattering.report import ScatteringReport, Verdict
-from pmfviz.ui.common.chrome import presenting, remember
+from pmfviz.ui.common.chrome import Line, presenting, remember
+from pmfviz.ui.common.gestures import Frame, Gesture, Live
 from pmfviz.ui.common.live_chart import live_charts
 from pmfviz.ui.explore.details import show_rival
+from pmfviz.ui.explore.edits import edited, handles
 from pmfviz.ui.explore.scene_controls import scene_view
 from pmfviz.ui.explore.scene_store import SceneStore
+
+Words = Callable[[Scene, ScatteringReport], Mapping[str, Sequence[Line]]]
+_PREVIEW_SECONDS = 1.0
 
 
 def show_domains(
     store: SceneStore,
     report: ScatteringReport | None,
     room_below: float,
+    words: Words,
     polar: bool = True,
     only: tuple[str, ...] = (),
 ) -> None:
-    """`only` names the objects to show, if not all."""
-    scene, view = store.scene, scene_view(store.scene)
-    key = scene, None if report is None else report.ss2
-    both = remember("domains", key, lambda: domains(scene.samples, view, report))
-    editable: dict[str, Array] | None = None
-    if can_drag(store):
-        editable = {"sample": scene.samples @ view.matrix}
-        if view.polytope.dim == 2:
-            editable = {"vertex": view.polytope.vertices} | editable
-    figure = both.sample
-    if editable and "vertex" in editable:
-        handles = dots(editable["vertex"], "vertices", POLYTOPE, 9, symbol="square")
-        figure = figure | {"data": [*figure["data"], handles | {"showlegend": False}]}
-    if only and editable:
-        figure = figure | {"data": [trace for trace in figure["data"] if trace["name"] in only]}
-        del editable["sample"]
+    """`words` gives the lines that follow a drag. `only` names the objects to show, if not all."""
+    scene, key = store.scene, f"domains-{store.name}"
+
+    def picture(scene: Scene, report: ScatteringReport | None) -> Domains:
+        both = domains(scene.samples, scene_view(scene), None if only else report)
+        traces = [trace for trace in both.sample["data"] if not only or trace["name"] in only]
+        grips = handles(scene, samples=not only)
+        if "vertex" in grips:
+            squares = dots(
+                grips.get("grip", grips["vertex"]), "grips", POLYTOPE, 9, symbol="square"
+            )
+            traces.append(squares | {"showlegend": False})
+        return replace(both, sample=both.sample | {"data": traces})
+
+    def preview(gesture: Gesture) -> Frame:
+        now = edited(scene, gesture)
+        found = check_scattering(now.samples, now.polytope, time_limit=_PREVIEW_SECONDS)
+        both = picture(now, found)
+        return Frame({key: [both.sample, both.polar][: 1 + polar]}, words(now, found))
+
+    both = remember("domains", (key, scene, report and report.ss2), partial(picture, scene, report))
+    commit = partial(store.attempt, store.edit)
     live_charts(
-        [figure, both.polar][: 1 + polar],
-        f"domains-{store.name}",
+        [both.sample, both.polar][: 1 + polar],
+        key,
         300,
         room_below=room_below,
         linked=True,
         pairs=both.pairs if polar else (),
-        editable=editable,
-        on_edit=partial(store.attempt, store.edit),
+        live=Live(preview, handles(scene, samples=not only), commit, double_click=not only),
     )
 
 
-def can_drag(store: SceneStore) -> bool:
-    return store.scene.polytope.affine_dim == 2 and len(store.scene.samples) <= MAX_EDITED
+def _hint(scene: Scene) -> str:
+    movable = handles(scene)
+    if not movable:
+        return "Point at a vertex or a grey dot to see its twin."
+    if scene.polytope.affine_dim == 3:
+        return "Drag a sample to move it, or the background to turn the picture."
+    what = "a sample or a corner" if "vertex" in movable else "a sample"
+    return f"Drag {what}. Double-click adds or deletes. Scroll to zoom."
 
 
 def edit_buttons(store: SceneStore, report: ScatteringReport) -> None:
@@ -77,10 +96,6 @@ def edit_buttons(store: SceneStore, report: ScatteringReport) -> None:
         st.button("Undo", on_click=store.undo, disabled=not store.history)
         st.button("Reset", on_click=store.reset)
         if not presenting():
-            st.caption(
-                "Drag a sample or a corner. Double-click adds or deletes."
-                if can_drag(store)
-                else "Point at a vertex or a grey dot to see its twin."
-            )
+            st.caption(_hint(scene))
     if rival:
         show_rival(scene)

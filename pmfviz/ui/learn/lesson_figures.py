@@ -18,9 +18,10 @@ from pmfviz.simulation.by_hand import hand_map
 from pmfviz.ui.common.chrome import kept, remember
 from pmfviz.ui.common.live_chart import live_charts
 from pmfviz.ui.explore.details import show_cone
+from pmfviz.ui.explore.findings import condition_lines, show_conditions
 from pmfviz.ui.explore.scene_store import SceneStore
 from pmfviz.ui.explore.stage import show_domains
-from pmfviz.ui.explore.verdicts import checked, show_conditions
+from pmfviz.ui.explore.verdicts import checked
 
 _PENTAGON = Scene("vertices", rows=((-1.0, -0.8), (0.9, -1.0), (1.3, 0.3), (0.1, 1.2), (-1.2, 0.5)))
 _ALMOST = ((1, 0.6), (0.6, 1), (-0.6, 1), (-1, 0.6), (-1, -0.6), (-0.6, -1), (0.6, -1), (0.6, -0.2))
@@ -49,8 +50,8 @@ def _draggable(
     store = SceneStore.of_visitor(name, start)
     report = checked(store.scene)
     if not only:
-        show_conditions(report, brief=True)
-    show_domains(store, None if only else report, 6.5 if only else 4, polar, only)
+        show_conditions(condition_lines(report, brief=True))
+    show_domains(store, None if only else report, 6.5 if only else 4, lambda *_: {}, polar, only)
     st.button("Reset the figure", on_click=store.reset)
     store.show_problem()
     return store.scene, report
@@ -97,7 +98,7 @@ def second_condition() -> bool:
     choices = {"0.2": 0.2, "0.3": 0.3, "0.4": 0.4, "√2 − 1": 2**0.5 - 1, "0.5": 0.5, "0.7": 0.7}
     scene = _octagon(choices[st.select_slider("t", list(choices), "0.7", **kept("l:t"))])
     report, view = checked(scene), view_of(scene.polytope)
-    show_conditions(report, brief=True)
+    show_conditions(condition_lines(report, brief=True))
     turned = cloud_figure(scene.samples @ hand_map(45).T, view, "Turned by 45°", RECOVERED, 1e-9)
     _show([domains(scene.samples, view, report).sample, turned])
     return report.ss1 == Verdict.HOLDS and report.ss2 == Verdict.FAILS
@@ -148,7 +149,7 @@ def sufficient_only() -> bool:
     count = st.select_slider("Uniform samples", [5, 10, 20, 50, 200, 1000], 10, **kept("l:n"))
     scene = Scene(sampler="uniform", n=count)
     report = checked(scene)
-    show_conditions(report, brief=True)
+    show_conditions(condition_lines(report, brief=True))
     score, figure = _recover(scene, None, 0, "Recovered")
     sources = domains(scene.samples, view_of(scene.polytope), report).sample
     _show([sources, figure])

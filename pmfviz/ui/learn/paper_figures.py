@@ -8,8 +8,9 @@ from pmfviz.io.scenes import Scene
 from pmfviz.ui.common.chrome import kept
 from pmfviz.ui.common.live_chart import live_charts
 from pmfviz.ui.explore.details import show_cone
+from pmfviz.ui.explore.findings import condition_lines, show_conditions
 from pmfviz.ui.explore.scene_store import SceneStore
-from pmfviz.ui.explore.verdicts import checked, show_conditions
+from pmfviz.ui.explore.verdicts import checked
 
 FIGURES = {
     "Figure 1: NMF's cone and its cut": Scene("simplex", 3, n=40, cone=True),
@@ -33,7 +34,7 @@ def show_paper_figure() -> None:
         show_cone(scene, alone=True)
         return
     report = checked(scene)
-    show_conditions(report)
+    show_conditions(condition_lines(report))
     both = domains(scene.samples, view_of(scene.polytope), report)
     live_charts(
         [both.sample, both.polar], "paper", 300, room_below=0.5, linked=True, pairs=both.pairs

@@ -1,65 +1,105 @@
 // Drags and double clicks in a row's first figure, reported to Python, which does the geometry.
 
+const SNAP = 5; // pixels within which Python may move a point onto something
+const SLIP = 4; // pixels that a click may slip by and be no drag
+const DOUBLE_CLICK = 450; // milliseconds
+
 class Editor {
   constructor(row) {
     this.row = row;
-    this.sent = 0;
+    this.asker = new Asker(row, "drag");
   }
 
-  pick(pointer) {
-    const { editable } = this.row.content, { plot } = this.row.cells[0];
-    let [found, least] = [null, REACH];
-    for (const [what, [xs, ys]] of Object.entries(editable ?? {})) {
-      for (let index = 0; index < xs.length; index++) {
-        const away = distance(toPixels(plot, [xs[index], ys[index]]), pointer);
-        if (away < least - 0.5) [found, least] = [{ what, index }, away];
+  get handles() {
+    return Object.entries(this.row.content.live?.handles ?? {});
+  }
+
+  pick(pointer, touch) {
+    const { plot } = this.row.cells[0], project = projector(plot);
+    // In 3-D most of the picture must stay free for turning it.
+    let [found, least] = [null, REACH * (touch ? 1.6 : 1) * (plot._fullLayout.scene ? 0.6 : 1)];
+    for (const [what, axes] of this.handles) {
+      for (let index = 0; index < axes[0].length; index++) {
+        const point = axes.map((axis) => axis[index]), pixel = project(...point);
+        const away = distance(pixel, pointer);
+        if (away < least - 0.5) [found, least] = [{ what, index, point, pixel }, away];
       }
     }
     return found;
   }
 
+  // Whether the press is ours. If not, plotly pans or turns the picture.
   press(event, pointer) {
-    if (!this.row.content.editable || event.button || !event.target.closest(".nsewdrag")) return;
-    const { plot, element } = this.row.cells[0], target = this.pick(pointer), before = this.pressed;
-    this.pressed = { time: event.timeStamp, pointer };
-    const twice = before && event.timeStamp - before.time < 450 && distance(pointer, before.pointer) < 6;
-    const gesture = `${Date.now()}`;
-    event.preventDefault();
-    if (twice) {
+    if (!this.handles.length || event.button || this.held || event.target.closest(".modebar, .legend")) return false;
+    const touch = event.pointerType === "touch", target = this.pick(pointer, touch), before = this.pressed;
+    this.pressed = { time: event.timeStamp, pointer, touch };
+    const twice = before && event.timeStamp - before.time < DOUBLE_CLICK
+      && distance(pointer, before.pointer) < (touch ? REACH * 2 : SLIP * 1.5);
+    if (twice && this.row.content.live.doubleClick && this.addOrDelete(target, pointer)) {
       this.pressed = null;
-      const action = target?.what === "sample" ? "delete" : "add";
-      this.send({ ...target, action, gesture, at: fromPixels(plot, pointer), done: true });
-    } else if (target) {
-      this.held = { ...target, action: "move", gesture };
-      element.setPointerCapture(event.pointerId);
+      return true;
     }
+    if (target) this.held = { ...target, id: event.pointerId, start: pointer };
+    return Boolean(target);
   }
 
-  drag(pointer, done = false) {
-    const { plot, overlay } = this.row.cells[0];
-    this.moved ||= distance(pointer, this.pressed.pointer) > 3;
-    if (!this.moved) return;
-    overlay.innerHTML = ring(pointer);
-    this.send({ ...this.held, at: fromPixels(plot, pointer), done });
+  addOrDelete(target, pointer) {
+    const [[what]] = this.handles, hit = target?.what === what;
+    // A pixel of a 3-D scene is a whole line of points.
+    if (!hit && this.row.cells[0].plot._fullLayout.scene) return false;
+    const gesture = hit ? this.gesture("delete", target, pointer) : this.gesture("add", { what }, pointer);
+    this.row.outbox.post({ gesture });
+    return true;
   }
 
-  drop(pointer) {
-    if (this.held) this.drag(pointer, true);
-    this.held = this.moved = null;
+  gesture(action, { what, index, point }, [x, y]) {
+    const { plot } = this.row.cells[0];
+    const [at, beside] = [0, SNAP].map((step) => fromPixels(plot, [x + step, y], point));
+    return { action, what, index, at, reach: Math.hypot(...at.map((value, i) => value - beside[i])) };
   }
 
-  // One edit is under way at a time; a newer one replaces any that waits.
-  send(edit) {
-    this.next = edit;
-    if (this.timer) return;
-    this.next = null;
-    this.sent = Date.now();
-    this.timer = setTimeout(() => this.release(), 1500);
-    this.row.trigger("edit", { ...edit, number: this.sent });
+  drag(pointer) {
+    const { held, row } = this;
+    if (!held.last && distance(pointer, held.start) <= SLIP) return;
+    // The handle keeps its distance from the pointer, and does not jump under it.
+    const pixel = pointer.map((value, i) => value + held.pixel[i] - held.start[i]);
+    [held.last, this.pressed] = [this.gesture("move", held, pixel), null];
+    row.cells[0].overlay.innerHTML = ring(pixel);
+    this.preview();
   }
 
-  release() {
-    this.timer = clearTimeout(this.timer);
-    if (this.next) this.send(this.next);
+  // Until the last edit has been seen, Python would start from the scene before it.
+  preview() {
+    if (this.held?.last && !this.row.outbox.busy) this.asker.ask(this.held.last).then((frame) => this.row.flash(frame));
+  }
+
+  drop(cancelled) {
+    const { last } = this.held;
+    this.held = null;
+    this.row.cells[0].overlay.innerHTML = "";
+    if (last && !cancelled) this.row.outbox.post({ gesture: last });
+    this.row.settle();
+  }
+
+  listen(element, at) {
+    const drawn = (handler) => (event) => isDrawn(this.row.cells[0].plot) && handler(event);
+    const own = (handler) => (event) => event.pointerId === this.held?.id && handler(event);
+    const on = (name, handler) => element.addEventListener(name, handler, { capture: true, passive: false });
+    on("pointerdown", drawn((event) => {
+      this.taken = this.press(event, at(event));
+      if (event.pointerId === this.held?.id) element.setPointerCapture(event.pointerId);
+    }));
+    // Plotly listens to these, and the page would scroll.
+    for (const name of ["mousedown", "mousemove", "touchstart", "touchmove"]) {
+      on(name, (event) => {
+        if (!this.held && !(this.taken && !name.endsWith("move"))) return;
+        event.preventDefault();
+        event.stopPropagation();
+      });
+    }
+    on("pointermove", own((event) => this.drag(at(event))));
+    on("pointermove", drawn((event) => this.held || element.classList.toggle("pmf-grab", Boolean(this.pick(at(event))))));
+    on("pointerup", own(() => this.drop(false)));
+    on("pointercancel", own(() => this.drop(true)));
   }
 }

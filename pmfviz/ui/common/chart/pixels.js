@@ -1,14 +1,46 @@
-// Between a 2-D plot's coordinates and the screen.
+// Between a plot's coordinates and the pixels of its cell.
 
 const REACH = 13; // pixels within which the pointer picks something up
 
-function toPixels({ _fullLayout: { xaxis, yaxis } }, [x, y]) {
-  return [xaxis._offset + xaxis.l2p(x), yaxis._offset + yaxis.l2p(y)];
+// From a 3-D scene's coordinates to pixels and depth, before the division by w.
+function sceneMatrix({ _fullLayout: { scene, _size: { l, t, w, h } } }) {
+  const { glplot: { cameraParams }, dataScale } = scene._scene, { x, y } = scene.domain;
+  const [halfWidth, halfHeight] = [w * (x[1] - x[0]) / 2, h * (y[1] - y[0]) / 2];
+  let matrix = new DOMMatrix()
+    .translate(l + w * x[0] + halfWidth, t + h * (1 - y[0]) - halfHeight).scale(halfWidth, -halfHeight);
+  for (const part of ["projection", "view", "model"]) matrix = matrix.multiply(new DOMMatrix([...cameraParams[part]]));
+  return matrix.scale(...dataScale);
 }
 
-function fromPixels({ _fullLayout: { xaxis, yaxis } }, [x, y]) {
-  return [xaxis.p2l(x - xaxis._offset), yaxis.p2l(y - yaxis._offset)];
+function through(matrix) {
+  const m = matrix.toFloat64Array();
+  return (x, y, z) => {
+    const row = (i) => m[i] * x + m[i + 4] * y + m[i + 8] * z + m[i + 12], w = row(3);
+    return [row(0) / w, row(1) / w, row(2) / w];
+  };
 }
+
+const axesOf = ({ _fullLayout }, { xaxis = "x", yaxis = "y" } = {}) =>
+  [xaxis, yaxis].map((name) => _fullLayout[`${name[0]}axis${name.slice(1)}`]);
+
+// A function from coordinates to pixels, for the axes that `trace` stands on.
+function projector(plot, trace) {
+  if (plot._fullLayout.scene) return through(sceneMatrix(plot));
+  const [across, up] = axesOf(plot, trace).map((axis) =>
+    (value) => axis._offset + (axis.type === "category" ? axis.d2p(value) : axis.c2p(value)));
+  return (x, y = 0) => [across(x), up(y)];
+}
+
+const toPixels = (plot, point, trace) => projector(plot, trace)(...point).slice(0, 2);
+
+// In 3-D, the point under the pixel that is as far from the screen as `beside` is.
+function fromPixels(plot, [x, y], beside) {
+  if (!plot._fullLayout.scene) return axesOf(plot).map((axis, i) => axis.p2c([x, y][i] - axis._offset));
+  const matrix = sceneMatrix(plot);
+  return through(matrix.inverse())(x, y, through(matrix)(...beside)[2]);
+}
+
+const isDrawn = ({ _fullLayout: drawn }) => Boolean(drawn?.scene ? drawn.scene._scene?.glplot : drawn?.xaxis);
 
 const distance = ([ax, ay], [bx, by]) => Math.hypot(ax - bx, ay - by);
 

@@ -1,7 +1,10 @@
-// Draws a row of plotly figures. The scripts of this folder are joined into one module.
+// A row of plotly figures. The scripts of the chart/ folders are joined into one module.
 
-const shared = (window.pmfviz ??= { cameras: new Map(), rows: new WeakMap() });
-const ARRAYS = { f4: Float32Array, f8: Float64Array, i4: Int32Array };
+const shared = (window.pmfviz ??= { cameras: new Map(), rows: new Map(), mounted: new WeakMap() });
+// Classes by name. One is made for each row whose `extras` have that name, and may have the
+// methods drawn(data), point(side, pixel or null) and destroy().
+const extensions = {};
+const LEAST_HEIGHT = 200; // pixels; on a projector a figure shrinks this far to stay in view
 
 function loadPlotly(path) {
   return (shared.plotly ??= new Promise((resolve, reject) => {
@@ -12,31 +15,32 @@ function loadPlotly(path) {
   }));
 }
 
-function unpack(_, value) {
-  if (!value?.bdata || value.shape) return value;
-  const text = atob(value.bdata), bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return new ARRAYS[value.dtype](bytes.buffer);
-}
-
-function child(parent, tag, className) {
-  const element = tag === "svg"
-    ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
-  element.setAttribute("class", className);
-  return parent.appendChild(element);
-}
-
 class Row {
   constructor(parent) {
     this.element = child(parent, "div", "pmf-row");
-    this.cells = [];
-    [this.cameras, this.duality, this.editor] = [new Cameras(this), new Duality(this), new Editor(this)];
+    Object.assign(this, { cells: [], extensions: new Map(), flashed: new Set() });
+    Object.assign(this, { cameras: new Cameras(this), duality: new Duality(this), editor: new Editor(this) });
+    Object.assign(this, { sliders: new Sliders(this), lines: new Lines(this) });
+    Object.assign(this, { outbox: new Outbox(this), asker: new Asker(this, "ask") });
     this.observer = new ResizeObserver(() => this.resize());
     // What stands above the row, and the window, decide its height.
     this.page = parent.closest('[data-testid="stMain"]');
     for (const watched of [this.element, this.page, parent.closest('[data-testid="stMainBlockContainer"]')]) {
       if (watched) this.observer.observe(watched);
     }
+  }
+
+  theme(name) {
+    return getComputedStyle(this.element).getPropertyValue(`--st-${name}`).trim();
+  }
+
+  // For extensions: a quick question to `Live.answer`, and a message that reruns the page.
+  ask(question) {
+    return this.asker.ask(question);
+  }
+
+  send(message) {
+    this.outbox.post({ message });
   }
 
   // Only the newest content is drawn, however fast it arrives.
@@ -48,153 +52,140 @@ class Row {
       await loadPlotly(content.library);
       while (this.waiting && this.element.isConnected) {
         [this.content, this.waiting] = [this.waiting, null];
-        if (this.content.seen === this.editor.sent) this.editor.release();
         await this.draw();
+        this.outbox.seen(this.content.seen);
       }
     } finally {
       this.drawing = false;
     }
+    if (!this.element.isConnected) return;
+    this.editor.preview();
+    this.sliders.preview();
   }
 
   async draw() {
-    const { figures, config, large, editable } = this.content;
-    while (this.cells.length > figures.length) this.remove(this.cells.pop());
-    while (this.cells.length < figures.length) this.cells.push(this.addCell(this.cells.length));
-    const style = getComputedStyle(this.element);
-    const theme = (name) => style.getPropertyValue(`--st-${name}`).trim();
-    const ink = theme("text-color");
-    const height = this.fitHeight();
-    await Promise.all(figures.map(async (figure, side) => {
-      const cell = this.cells[side], { plot } = cell, { layout } = figure;
-      // During a drag, the second figure skips every other step so that the first keeps up.
-      if (side && this.editor.held && this.element.dataset.drawn % 2) return;
-      cell.element.classList.toggle("pmf-editable", Boolean(editable) && side === 0);
-      [layout.width, layout.height] = [plot.clientWidth, height];
-      layout.font = { color: ink, family: theme("font"), size: large ? 17 : 13 };
-      if (large) layout.margin.b *= 1.2;
-      // In a narrow figure the legend takes two lines, which fixed margins must allow for.
-      layout.legend.font = { size: Math.max(12, Math.min(layout.font.size, layout.width / 36)) };
-      if (layout.width < 440 && layout.margin.autoexpand === false) layout.margin.b += 12;
-      layout.paper_bgcolor = theme("background-color");
-      layout.modebar = { orientation: "v", bgcolor: "rgba(0,0,0,0)", color: "#8a8f98", activecolor: ink };
-      if (layout.scene) {
-        layout.scene.camera = this.cameras.of(side) ?? layout.scene.camera;
-        if (this.content.pairs.length) figure.data.push(...this.duality.traces(side, ink));
-      } else if (editable && side === 0) {
-        layout.dragmode = layout.hovermode = false;
-        // The axes must hold still under the pointer.
-        if (this.editor.held) for (const a of ["xaxis", "yaxis"]) layout[a].range = [...plot._fullLayout[a].range];
-      }
-      await Plotly.react(plot, { ...figure, config: { ...config, ...this.modeBar(side) } });
-      if (!this.editor.held) cell.overlay.innerHTML = "";
-      this.listen(cell, side);
-    }));
+    const { figures, key, extras, live } = this.content;
+    shared.rows.set(key, this);
+    if (live) connect(live.address);
+    while (this.cells.length > figures.length) this.cells.pop().remove();
+    while (this.cells.length < figures.length) this.cells.push(new Cell(this, this.cells.length));
+    this.fitHeight();
+    [this.altered, this.rem] = [false, rem()];
+    await Promise.all(figures.map((figure, side) => this.cells[side].draw(figure)));
+    if (!this.cells.length) return;
+    if (!this.editor.held) for (const { overlay } of this.cells) overlay.innerHTML = "";
     this.duality.lit = null;
+    this.sliders.watch();
+    for (const name of Object.keys(extras)) {
+      if (!this.extensions.has(name)) this.extensions.set(name, new extensions[name](this));
+    }
+    for (const [name, extension] of this.extensions) {
+      if (name in extras) extension.drawn?.(extras[name]);
+      else this.extensions.delete(name) && extension.destroy?.();
+    }
     this.resize();
-    this.element.dataset.drawn = Number(this.element.dataset.drawn ?? 0) + 1;
+    this.count("drawn");
   }
 
-  modeBar(side) {
-    const save = (format, x) => ({
-      name: `Save as ${format.toUpperCase()}`,
-      icon: { svg: `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 30 20"><text x="${x}" y="15" font-size="14" font-weight="bold" fill="#8a8f98">${format.toUpperCase()}</text></svg>` },
-      click: (plot) => Plotly.downloadImage(plot, {
-        format, width: 900, height: 700, scale: format === "png" ? 2 : 1,
-        filename: plot.layout.title.text.toLowerCase().replace(/\W+/g, "-"),
-      }),
-    });
-    // A new object here would make plotly rebuild the whole plot.
-    return (this.cells[side].modeBar ??= {
-      responsive: false,
-      modeBarButtonsToAdd: [save("png", 0), save("svg", 1)],
-      modeBarButtonsToRemove: ["toImage", "select2d", "lasso2d", "resetCameraLastSave3d", "zoomIn2d", "zoomOut2d", "autoScale2d"],
+  count(name) {
+    this.element.dataset[name] = Number(this.element.dataset[name] ?? 0) + 1;
+  }
+
+  point(side, pixel) {
+    const { plot } = this.cells[side];
+    if (this.gesturing || !isDrawn(plot)) return;
+    if (!plot._fullLayout.scene) pixel ? this.duality.pointIn2d(side, pixel) : this.duality.light(null);
+    for (const extension of this.extensions.values()) extension.point?.(side, pixel);
+  }
+
+  // From the first move of a gesture until the page has caught up with its end.
+  get gesturing() {
+    return Boolean(this.editor.held?.last) || this.outbox.queue.some(({ gesture }) => gesture) || this.sliders.moving;
+  }
+
+  // Show a frame of a gesture, or a newer one if it comes before the screen is next refreshed.
+  flash(frame) {
+    if (!frame) return;
+    const waiting = this.frame;
+    this.frame = frame;
+    if (waiting) return;
+    requestAnimationFrame(() => {
+      const { figures, lines } = this.frame;
+      this.frame = null;
+      if (!this.gesturing || !this.element.isConnected) return;
+      for (const [key, some] of Object.entries(figures)) {
+        const row = shared.rows.get(key);
+        if (row) this.flashed.add(row);
+        some.forEach((figure, side) => {
+          const cell = figure && row?.cells[side];
+          if (cell && (row !== this || side)) cell.overlay.innerHTML &&= "";
+          cell?.flash(figure);
+        });
+      }
+      for (const [key, some] of Object.entries(lines)) this.lines.show(key, some);
+      this.count("frames");
     });
   }
 
-  addCell(side) {
-    const element = child(this.element, "div", "pmf-cell");
-    const cell = { element, plot: child(element, "div", "pmf-plot"), overlay: child(element, "svg", "pmf-overlay") };
-    const at = (event) => {
-      const box = element.getBoundingClientRect();
-      return [event.clientX - box.left, event.clientY - box.top];
-    };
-    const flat = (handler) => (event) => cell.plot._fullLayout?.xaxis && handler(event);
-    const { editor, duality } = this;
-    element.onpointermove = flat((event) => {
-      if (editor.held) return editor.drag(at(event));
-      duality.pointIn2d(side, at(event));
-      element.classList.toggle("pmf-grab", side === 0 && Boolean(editor.pick(at(event))));
-    });
-    element.onpointerleave = flat(() => editor.held || duality.light(null));
-    if (side === 0) {
-      element.onpointerdown = flat((event) => editor.press(event, at(event)));
-      element.onpointerup = element.onpointercancel = flat((event) => editor.drop(at(event)));
+  // Hand the picture and the words back to plotly and Streamlit.
+  settle() {
+    if (this.drawing || this.gesturing) return;
+    for (const row of this.flashed) {
+      for (const { painter } of row.cells) painter.clear();
+      if (row.altered) row.show(row.content);
     }
-    return cell;
-  }
-
-  listen({ plot }, side) {
-    const follow = (change) => this.cameras.follow(side, change);
-    const hover = ({ points: [point] }) => this.duality.pointIn3d(side, point);
-    const handlers = { plotly_relayout: follow, plotly_relayouting: follow, plotly_hover: hover };
-    for (const [name, handler] of Object.entries(handlers)) {
-      plot.removeAllListeners(name);
-      plot.on(name, handler);
-    }
-  }
-
-  remove(cell) {
-    window.Plotly?.purge(cell.plot);
-    cell.element.remove();
+    this.flashed.clear();
+    this.lines.clear();
+    this.resize();
   }
 
   fitHeight() {
-    const { height, roomBelow } = this.content;
+    const { height, roomBelow, share, presenting } = this.content;
     // A progress bar will soon be gone, and is not worth a redraw.
-    const busy = this.editor.held || this.page?.querySelector('[data-testid="stProgress"]');
-    if (roomBelow === null || !this.page) this.height = height;
+    const busy = this.flashed.size || this.page?.querySelector('[data-testid="stProgress"]');
+    if (roomBelow === null || !this.page) this.height = Math.max(height, Math.min(height * rem() / 16, 0.7 * innerHeight));
     else if (!busy || !this.height) {
       const top = this.element.getBoundingClientRect().top + this.page.scrollTop;
-      const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
-      const widest = 1.25 * this.cells[0].element.clientWidth;
-      this.height = Math.round(Math.max(height, Math.min(innerHeight - top - roomBelow * rem, widest)));
+      const room = Math.min(share * (innerHeight - top - roomBelow * rem()), 1.25 * this.cells[0].element.clientWidth);
+      this.height = Math.max(room, presenting && room > LEAST_HEIGHT ? 0 : height);
     }
-    for (const { element } of this.cells) element.style.height = `${this.height}px`;
-    return this.height;
+    this.element.style.setProperty("--pmf-height", `${Math.floor(this.height)}px`);
   }
 
   resize() {
     // In the next frame, since an observer must not resize what it observes.
     requestAnimationFrame(() => {
-      if (!this.cells.length) return;
-      const height = this.fitHeight();
-      for (const { plot } of this.cells) {
-        const drawn = plot._fullLayout, width = plot.clientWidth;
-        const stale = drawn && Math.abs(drawn.width - width) + Math.abs(drawn.height - height) > 1;
-        if (stale && width) Plotly.relayout(plot, { width, height });
-      }
+      if (!this.cells.length || this.drawing) return;
+      this.fitHeight();
+      const stale = ({ plot: { _fullLayout: drawn, clientWidth, clientHeight } }) =>
+        drawn && clientWidth > 10 && clientHeight > 10 && Math.abs(drawn.width - clientWidth) + Math.abs(drawn.height - clientHeight) > 1;
+      if (this.rem !== rem() || this.cells.some(stale)) this.show(this.content);
     });
   }
 
   destroy() {
-    this.observer.disconnect();
-    this.cells.splice(0).forEach((cell) => this.remove(cell));
+    for (const { observer } of [this, this.sliders]) observer.disconnect();
+    for (const extension of this.extensions.values()) extension.destroy?.();
+    clearTimeout(this.outbox.timer);
+    this.lines.clear();
+    for (const row of this.flashed) row.cells.forEach(({ painter }) => painter.clear());
+    if (shared.rows.get(this.content?.key) === this) shared.rows.delete(this.content.key);
+    this.cells.splice(0).forEach((cell) => cell.remove());
     this.element.remove();
   }
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
-  if (!shared.rows.has(parentElement)) shared.rows.set(parentElement, new Row(parentElement));
-  const row = shared.rows.get(parentElement);
-  const text = new TextDecoder().decode(data);
-  const look = getComputedStyle(row.element).getPropertyValue("--st-text-color");
+  if (!shared.mounted.has(parentElement)) shared.mounted.set(parentElement, new Row(parentElement));
+  const row = shared.mounted.get(parentElement);
+  const [text, look] = [new TextDecoder().decode(data), row.theme("text-color")];
   row.trigger = setTriggerValue;
   if (row.text !== text || row.look !== look) {
     [row.text, row.look] = [text, look];
     row.show(JSON.parse(text, unpack));
   }
   return () => {
-    shared.rows.delete(parentElement);
+    shared.mounted.delete(parentElement);
     row.destroy();
   };
 }

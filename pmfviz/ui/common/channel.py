@@ -1,0 +1,78 @@
+"""A websocket of its own for gestures, which a rerun of the page is too slow to follow."""
+
+import json
+import secrets
+from contextlib import suppress
+from weakref import WeakValueDictionary
+
+import streamlit as st
+from anyio import CapacityLimiter, to_thread
+from starlette.routing import WebSocketRoute
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from pmfviz.errors import InputError
+from pmfviz.figures.export import to_json
+from pmfviz.ui.common.gestures import Live
+
+MAX_MESSAGE = 4_096  # characters
+_TOO_BIG = 1009  # a websocket's code for closing
+_THREADS = 3  # one slow preview leaves room for others; more would only contend for the GIL
+
+
+class Offers:
+    """One visitor's live rows. The session owns this, and only its browser learns the token."""
+
+    def __init__(self) -> None:
+        self.token = secrets.token_urlsafe()
+        self.rows: dict[str, Live] = {}
+        self._last_rows: dict[str, Live] = {}
+        _BY_TOKEN[self.token] = self
+
+    @staticmethod
+    def of_visitor() -> "Offers":
+        if "offers" not in st.session_state:
+            st.session_state.offers = Offers()
+        return st.session_state.offers
+
+    def start_run(self) -> None:
+        """Rows that the page no longer draws are let go, with the data that they hold."""
+        self._last_rows, self.rows = self.rows, {}
+
+    def find(self, key: str) -> Live | None:
+        return self.rows.get(key) or self._last_rows.get(key)
+
+
+_BY_TOKEN: WeakValueDictionary[str, Offers] = WeakValueDictionary()
+
+
+def served_at(path: str) -> str:
+    """The address of `path` on this server, which may stand under a base path."""
+    return "/" + "/".join(filter(None, f"{st.get_option('server.baseUrlPath')}/{path}".split("/")))
+
+
+def channel_address() -> str:
+    return served_at("_pmfviz/gestures")
+
+
+def channel_route() -> WebSocketRoute:
+    threads = CapacityLimiter(_THREADS)
+
+    async def talk(socket: WebSocket) -> None:
+        await socket.accept()
+        with suppress(WebSocketDisconnect):
+            # One reply for each message, in order, so no visitor has more than one under way.
+            while (text := (await socket.receive()).get("text")) and len(text) <= MAX_MESSAGE:
+                await socket.send_text(await to_thread.run_sync(reply_to, text, limiter=threads))
+            with suppress(RuntimeError):  # the browser has closed it
+                await socket.close(_TOO_BIG)
+
+    return WebSocketRoute(channel_address(), talk)
+
+
+def reply_to(text: str) -> str:
+    """JSON for JSON. A message that is malformed, late or leads nowhere valid gets null."""
+    with suppress(InputError, ValueError, LookupError, TypeError, RecursionError):
+        message = json.loads(text)
+        if live := _BY_TOKEN[message["token"]].find(message["key"]):
+            return to_json(live.reply(message["kind"], message["content"]))
+    return "null"
