@@ -35,7 +35,8 @@ def work(
     """The result of `task(progress=...)`, kept in the visitor's `slot` while `key` stays equal.
 
     Waits under a bar named `label`, with Stop, and hides what the page showed before. The task
-    runs in another process, so it must not touch Streamlit; what it raises is raised here.
+    runs in another process, so it must not touch Streamlit, and starts sooner if its module does
+    not import it. What the task raises is raised here.
 
     None means that there is no result: the work was stopped, or `start` is False and it has not
     begun. Pass a Run button's value as `start`; without it the work begins by itself. `preview`
@@ -119,8 +120,7 @@ def _show_progress(
         with st.container(key=f"work-going-{slot}", horizontal=True, vertical_alignment="center"):
             bar = st.empty()
             st.button("Stop", key=f"stop:{slot}", on_click=job.stop)
-        # After the header's Stop a script can draw no more, so the style swaps these two rows.
-        _show_stopped(slot, "halted")
+        _show_stopped(slot, "halted")  # work.css says why
         picture = st.empty()
     shown, previewed = None, None
     while True:

@@ -5,26 +5,21 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-import pmfviz as pv
 from pmfviz.arrays import Array
-from pmfviz.factorization.scores import USABLE_SIR, allowed_alignment
-from pmfviz.figures.cone import cone_figure
-from pmfviz.figures.domains import domains
-from pmfviz.figures.factors import cloud_figure
-from pmfviz.figures.view import view_of
+from pmfviz.factorization.scores import USABLE_SIR
 from pmfviz.geometry.conditioning import format_vector
-from pmfviz.geometry.named import L1Ball, polytope
+from pmfviz.geometry.named import L1Ball
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.geometry.symmetry import Symmetry
 from pmfviz.io.scenes import MAX_EDITED, Scene
-from pmfviz.scattering.nmf import check_nmf
 from pmfviz.scattering.report import ScatteringReport
-from pmfviz.ui.common.chrome import explaining, remember
 from pmfviz.ui.common.live_chart import live_charts
+from pmfviz.ui.common.work import work
+from pmfviz.ui.explore import tasks
 from pmfviz.ui.explore.polytope_editor import number_table
 from pmfviz.ui.explore.scene_controls import scene_view
 from pmfviz.ui.explore.scene_store import SceneStore
-from pmfviz.ui.explore.verdicts import show_nmf, stoppable
+from pmfviz.ui.explore.verdicts import SMALL_DIM, geometry_of, is_small, show_nmf
 
 _LARGEST_MATRIX = 10
 _MOST_LISTED_L1_DIM = 12
@@ -44,39 +39,33 @@ def show_mixing_map(shape: Symmetry | None) -> None:
         st.latex(rf"s \mapsto {matrix_latex(matrix)}\, s")
 
 
-@st.dialog("A rival factorization", width="large")
-@explaining()
 def show_rival(scene: Scene) -> None:
-    with st.spinner("Searching"):
-        rival = remember("rival", scene, lambda: pv.find_rival(scene.samples, scene.polytope))
+    task = partial(tasks.search_rival, scene, scene_view(scene))
+    rivals = work("rival", scene, task, "Searching for a rival", start=True)
+    if rivals is not None:
+        _rival_dialog(*rivals)
+
+
+@st.dialog("A rival factorization", width="large")
+def _rival_dialog(rival: tasks.DrawnRival | None = None) -> None:
     if rival is None:
         st.info("No rival was found. That proves nothing, but Det-Max may well recover these.")
         return
+    blend = "blend the true ones slightly" if rival.sir >= USABLE_SIR else "blend the true ones"
     st.markdown(
         f"**A rival exists.** Its sources fit in the polytope too, over {rival.gain:.4g} times "
-        f"the volume, and they blend the true ones{' slightly' * (rival.sir >= USABLE_SIR)} "
-        f"(SIR {rival.sir:.0f} dB)."
+        f"the volume, and they {blend} (SIR {round(rival.sir)} dB)."
     )
-    view, shape, samples = scene_view(scene), scene.polytope, scene.samples
-    mixing = np.linalg.inv(rival.map)
-    turn = allowed_alignment(mixing, np.eye(shape.dim), samples, rival.sources, shape)
-    tints = samples @ view.matrix[:, 0]
-    figures = [
-        cloud_figure(samples, view, "True sources", tints),
-        cloud_figure(rival.sources @ turn, view, "Rival sources", tints),
-    ]
-    live_charts(figures, "rival", 380, linked=True)
+    live_charts(rival.figures, "rival", 380, linked=True)
 
 
 def show_cone(scene: Scene, alone: bool = False) -> None:
     """NMF's conditions, for a scene with nonnegative samples. If `alone`, they fill the window."""
-    report = stoppable("nmf", scene, partial(check_nmf, scene.samples))
-    show_nmf(report, brief=alone)
-    rank = scene.polytope.dim
-    cut = domains(report.scaled, view_of(polytope("simplex", rank)), report.scattering).sample
-    cut["layout"]["title"]["text"] = "The cut through the simplex"
-    figures = [cone_figure(report.scaled), cut] if rank <= 3 else [cut]
-    live_charts(figures, "cone", 300 if alone else 380, room_below=0.5 if alone else None)
+    task, label = partial(tasks.check_cone, scene), "Checking NMF's conditions"
+    if found := work("nmf", geometry_of(scene), task, label, quick=is_small(scene)):
+        report, figures = found
+        show_nmf(report, brief=alone)
+        live_charts(figures, "cone", 300 if alone else 380, room_below=0.5 if alone else None)
 
 
 def show_certificate(shape: Polytope, report: ScatteringReport) -> None:
@@ -90,7 +79,10 @@ def show_certificate(shape: Polytope, report: ScatteringReport) -> None:
     if isinstance(shape, L1Ball) and shape.dim > _MOST_LISTED_L1_DIM:
         st.markdown(f"All 2^{shape.dim} facets touch the ellipsoid, with equal John weights.")
         return
-    certificate = ellipsoid.certificate
+    task, few = partial(tasks.certify, shape), shape.dim <= SMALL_DIM
+    certificate = work("certificate", shape, task, "Finding John's weights", quick=few)
+    if certificate is None:
+        return
     st.markdown(
         "**John's certificate.** Where E is the unit ball, these contacts $u_i$ and weights $c_i$ "
         r"give $\sum c_i u_i = 0$ and $\sum c_i u_i u_i^T = I$ "

@@ -1,19 +1,21 @@
 """Run a scene's check, stoppably, and put its verdicts into words."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from functools import lru_cache, partial
+from dataclasses import fields, replace
+from functools import partial
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
+from pmfviz.arrays import Array
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.io.scenes import Scene
-from pmfviz.scattering.check import check_scattering
+from pmfviz.jobs import Result
 from pmfviz.scattering.guarantee import guarantee
 from pmfviz.scattering.nmf import NMFReport
 from pmfviz.scattering.report import ScatteringReport, Verdict
-from pmfviz.ui.common.chrome import MARKS, Result, headline, plain, remember
+from pmfviz.ui.common.chrome import MARKS, headline, plain
+from pmfviz.ui.common.work import work
+from pmfviz.ui.explore import tasks
 
 _TITLES = {
     Verdict.HOLDS: "Recovery is guaranteed.",
@@ -22,37 +24,53 @@ _TITLES = {
 }
 
 
-def stoppable(slot: str, key: object, check: Callable[..., Result]) -> Result:
-    """Remember a check. A long one shows a bar and Stop, after which it gets no time."""
-    place = st.empty()
-    stopped = st.session_state.get(f"stopped:{slot}") == key
-    bars: list[DeltaGenerator] = []
+# Within these bounds every step of the work on a scene takes milliseconds.
+SMALL_DIM = 3
+_FEW_SAMPLES = 20_000
+_FEW_ROWS = 100
+_SHORT_TEXT = 500
 
-    def advance(share: float) -> None:
-        if not bars:
-            with place.container(horizontal=True, vertical_alignment="center"):
-                bars.append(st.empty())
-                # A click reruns the page, which interrupts the check at its next report.
-                st.button(
-                    "Stop",
-                    key=f"stop:{slot}",
-                    on_click=partial(st.session_state.update, {f"stopped:{slot}": key}),
-                )
-        bars[0].progress(share, "Proving that no direction is left uncovered")
 
-    if not stopped:
-        st.session_state.pop(f"stopped:{slot}", None)
-    result = remember(
-        slot, key, lambda: check(time_limit=0.08 if stopped else 30, progress=advance)
-    )
-    if bars:
-        place.empty()
-    return result
+def is_small(scene: Scene) -> bool:
+    """Whether work on the scene may be tried in the server itself: `work`'s `quick`."""
+    brief = len(scene.rows) <= _FEW_ROWS and len(scene.text) <= _SHORT_TEXT
+    return brief and scene.n <= _FEW_SAMPLES and scene.polytope.dim <= SMALL_DIM
+
+
+def geometry_of(scene: Scene) -> Scene:
+    """A key that holds no samples, and that a change of view leaves equal."""
+    return replace(scene, axes=(), cone=False)
 
 
 def checked(scene: Scene, slot: str = "report") -> ScatteringReport:
-    key = replace(scene, axes=(), cone=False)
-    return stoppable(slot, key, partial(check_scattering, scene.samples, scene.polytope))
+    """The scene's report; its polytope and samples are then at hand. Stop may end the page here."""
+    task, label = partial(tasks.check, scene), "Drawing the samples and checking them"
+    twin, report = _or_stop(work(slot, geometry_of(scene), task, label, quick=is_small(scene)))
+    _adopt(scene, twin)
+    return report
+
+
+def drawn(scene: Scene) -> Array:
+    """`scene.samples`, with a slow sampler run as a job. Stop ends the page here."""
+    task, label = partial(tasks.draw, scene), "Drawing the samples"
+    _adopt(scene, _or_stop(work("samples", geometry_of(scene), task, label, quick=is_small(scene))))
+    return scene.samples
+
+
+def _or_stop(result: Result | None) -> Result:
+    if result is None:
+        st.stop()
+    return result
+
+
+def _adopt(scene: Scene, twin: Scene) -> None:
+    """Take over what a copy of the scene has worked out."""
+    chosen = {field.name for field in fields(scene) if field.compare}
+    vars(scene).update({name: value for name, value in vars(twin).items() if name not in chosen})
+
+
+def stoppable(slot: str, key: object, check: Callable[..., Result]) -> Result:
+    return _or_stop(work(slot, key, check, "Proving that no direction is left uncovered"))
 
 
 def show_verdicts(report: ScatteringReport, shape: Polytope) -> None:
@@ -87,7 +105,6 @@ def show_nmf(report: NMFReport, brief: bool) -> None:
     st.markdown(f"**Lin's purity level** is {purity}{needed}. {separable}.")
 
 
-@lru_cache(maxsize=32)
 def _idle_facets(shape: Polytope) -> int:
     if shape.name != "custom":
         return 0

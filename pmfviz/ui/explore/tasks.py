@@ -1,0 +1,79 @@
+"""The long work on a scene. It runs in workers, which have no use for Streamlit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+import pmfviz as pv
+from pmfviz.factorization.scores import allowed_alignment
+from pmfviz.figures.cone import cone_figure
+from pmfviz.figures.domains import domains
+from pmfviz.figures.factors import cloud_figure
+from pmfviz.figures.traces import Figure
+from pmfviz.figures.view import View, view_of
+from pmfviz.geometry.john import JohnCertificate
+from pmfviz.geometry.named import polytope
+from pmfviz.geometry.polytope import Polytope
+from pmfviz.geometry.stopping import watching
+from pmfviz.io.scenes import Scene
+from pmfviz.progress import Progress, portion
+from pmfviz.scattering.check import check_scattering
+from pmfviz.scattering.guarantee import guarantee
+from pmfviz.scattering.nmf import NMFReport, check_nmf
+from pmfviz.scattering.report import ScatteringReport
+
+_DRAWING = 0.2  # the share of the bar that the sampler gets
+
+
+@dataclass(frozen=True)
+class DrawnRival:
+    """What the page shows of a rival. The rival itself would load torch into the server."""
+
+    gain: float
+    sir: float
+    figures: list[Figure]
+
+
+def draw(scene: Scene, progress: Progress | None) -> Scene:
+    """The scene, now holding its polytope and samples."""
+    with watching(progress):
+        scene.samples  # noqa: B018
+    return scene
+
+
+def check(scene: Scene, progress: Progress) -> tuple[Scene, ScatteringReport]:
+    """The scene comes back holding all that was found out about its polytope on the way."""
+    draw(scene, portion(progress, 0, _DRAWING))
+    report = check_scattering(
+        scene.samples, scene.polytope, progress=portion(progress, _DRAWING, 1)
+    )
+    guarantee(report, scene.polytope)
+    return scene, report
+
+
+def check_cone(scene: Scene, progress: Progress) -> tuple[NMFReport, list[Figure]]:
+    report, rank = check_nmf(scene.samples, progress=progress), scene.polytope.dim
+    cut = domains(report.scaled, view_of(polytope("simplex", rank)), report.scattering).sample
+    cut["layout"]["title"]["text"] = "The cut through the simplex"
+    return report, [cone_figure(report.scaled), cut] if rank <= 3 else [cut]
+
+
+def certify(shape: Polytope, progress: Progress) -> JohnCertificate:
+    with watching(progress):
+        return shape.ellipsoid.certificate
+
+
+def search_rival(scene: Scene, view: View, progress: Progress) -> list[DrawnRival]:
+    """One rival, or none."""
+    shape, samples = scene.polytope, scene.samples
+    rival = pv.find_rival(samples, shape)
+    if rival is None:
+        return []
+    mixing = np.linalg.inv(rival.map)
+    turn = allowed_alignment(mixing, np.eye(shape.dim), samples, rival.sources, shape)
+    tints = samples @ view.matrix[:, 0]
+    figures = [
+        cloud_figure(samples, view, "True sources", tints),
+        cloud_figure(rival.sources @ turn, view, "Rival sources", tints),
+    ]
+    return [DrawnRival(rival.gain, rival.sir, figures)]
