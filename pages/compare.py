@@ -1,54 +1,59 @@
 """Det-Max beside other methods, on the same data."""
 
-from functools import partial
-
 import streamlit as st
 
-from pmfviz.baselines import comparison
-from pmfviz.io.scenes import Scene
+from pmfviz.arrays import is_nonnegative
+from pmfviz.baselines.outcomes import ASSUMPTIONS, methods_for
+from pmfviz.jobs import preload
 from pmfviz.ui.analyse.comparison import show_outcomes
-from pmfviz.ui.analyse.problems import scene_problem
-from pmfviz.ui.common.chrome import explaining, kept, progress_bar, recall, remember
-from pmfviz.ui.common.navigation import enter_page
+from pmfviz.ui.analyse.contest import CASES, Contest
+from pmfviz.ui.analyse.mixtures import mixing_controls
+from pmfviz.ui.common.chrome import explaining, kept, plain
+from pmfviz.ui.common.work import was_stopped, work
+from pmfviz.ui.explore.scene_controls import scene_controls
+from pmfviz.ui.explore.scene_store import SceneStore
+from pmfviz.ui.explore.verdicts import drawn
 
-CASES = {
-    "Correlated sources": Scene("antisparse", 2, sampler="correlated", n=3000, correlation=0.7),
-    "Independent sources": Scene("antisparse", 2, sampler="uniform", n=3000),
-    "No pure samples": Scene("simplex", 3, sampler="inflated", n=1000, inflation=1.3),
-    "Far from the facets": Scene("sparse", 3, sampler="inflated", n=1000, inflation=0.9),
-}
+FROM_EXPLORE = "From Explore"
 
-enter_page()
+preload("pmfviz.baselines.comparison", "pmfviz.ui.analyse.contest")
 with st.container(horizontal=True, vertical_alignment="center"):
-    started = st.button("Run", type="primary")
+    pressed = st.button("Run", type="primary")
     case = st.segmented_control(
         "Sources",
-        ["From Explore", *CASES],
-        default="From Explore",
+        [FROM_EXPLORE, *CASES],
+        default=FROM_EXPLORE,
         required=True,
         label_visibility="collapsed",
-        on_change=partial(st.session_state.update, {"compare at once": True}),
         **kept("case"),
     )
-    started |= st.session_state.pop("compare at once", False)
 
 with explaining():
-    with st.sidebar:
-        problem = scene_problem(CASES.get(case))
-        iterations = st.select_slider(
-            "Iterations of the published methods", [100, 1000, 10_000], 10_000, **kept("iterations")
-        )
-    truth, key = problem.truth, (problem.key, iterations)
-    assert truth is not None
-    with progress_bar("Running each method") as advance:
-        if started:
-            advance(0)
-            runs = comparison.compare(
-                truth, problem.polytope, iterations=iterations, progress=advance
-            )
-            remember("comparison", key, lambda: list(runs))
-    if outcomes := recall("comparison", key):
-        show_outcomes(problem, outcomes)
+    if case == FROM_EXPLORE:
+        store = SceneStore.of_visitor()
+        with st.sidebar.expander("Explore's polytope and samples"):
+            scene_controls(store)
+            store.show_problem()
+        scene = store.scene
     else:
+        scene = CASES[case]
+    sources = drawn(scene)
+    nonnegative = is_nonnegative(sources)
+    # Each case has settings of its own, so that trying one cannot spoil another.
+    with st.sidebar:
+        mixing = mixing_controls(sources, nonnegative, f"compare:{case}")
+        iterations = st.select_slider(
+            "Iterations of the published methods",
+            [100, 1000, 10_000],
+            10_000,
+            **kept(f"compare:{case}:iterations"),
+        )
+    contest, slot = Contest(scene, mixing, iterations), f"comparison of {case}"
+    # A ready case is quick enough to start by itself.
+    start = pressed if pressed or case == FROM_EXPLORE else None
+    if result := work(slot, contest, contest.run, "Running each method", start=start):
+        show_outcomes(contest, *result)
+    elif not was_stopped(slot, contest):
         st.info("Press Run to unmix the same data with each of these methods.")
-        st.table({name: comparison.ASSUMPTIONS[name] for name in comparison.applicable(truth)})
+        st.caption(plain(contest.describe()))
+        st.table({name: ASSUMPTIONS[name] for name in methods_for(nonnegative)})

@@ -2,46 +2,24 @@
 
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from sklearn.decomposition import PCA, FastICA
 from sklearn.exceptions import ConvergenceWarning
 
-from pmfviz.arrays import Array, Indices, is_nonnegative
+from pmfviz.arrays import Array, Indices
 from pmfviz.baselines.nonnegative import nmf, tri_factorize
+from pmfviz.baselines.outcomes import ASSUMPTIONS, Outcome, applicable
 from pmfviz.baselines.published import ITERATIONS
-from pmfviz.errors import InputError
+from pmfviz.errors import InputError, Stopped
 from pmfviz.factorization.fit import factorize
-from pmfviz.factorization.scores import aligned, sir
+from pmfviz.factorization.scores import sir
 from pmfviz.geometry.polytope import Polytope
-from pmfviz.progress import Progress
+from pmfviz.progress import Progress, portion, report
 from pmfviz.simulation.mixing import Mixture
 
-# What each method takes for granted, and so where it wins.
-ASSUMPTIONS = {
-    "Det-Max": "The sources fill the polytope, out to its facets.",
-    "Projected ascent": "As Det-Max, with the published step sizes.",
-    "Alternating": "As Det-Max, with the published weights.",
-    "FastICA": "The sources are independent and not Gaussian.",
-    "PCA": "The sources are uncorrelated and the mixing is orthogonal.",
-    "NMF": "Both factors are nonnegative, and have many zeros.",
-    "Tri-factorization": "As NMF, with a third factor between the two.",
-    "Successive projection": "Each source appears alone in some sample.",
-}
-NONNEGATIVE_ONLY = ("NMF", "Tri-factorization", "Successive projection")
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """One method's result. If it failed, `mixing` and `sir` are None and `note` says why."""
-
-    method: str
-    seconds: float
-    mixing: Array | None
-    sir: float | None
-    note: str = ""
+_PUBLISHED = {"Projected ascent": "projected-ascent", "Alternating": "alternating"}
 
 
 def compare(
@@ -53,61 +31,98 @@ def compare(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Iterator[Outcome]:
-    """Yield each method's outcome as it ends; by default those of all methods that apply.
+    """Unmix one mixture with several methods, and score each against the truth.
 
-    The nonnegative methods apply if the sources and the mixing are; they see noise clipped at 0.
+    Parameters
+    ----------
+    mixture : Mixture
+        The data (N x M) with its true mixing and sources, as `mix` gives them.
+    polytope : Polytope
+        The set that holds the sources. Every method gets its dimension as the rank.
+    methods : sequence of str, optional
+        Any of "Det-Max", "Projected ascent", "Alternating", "FastICA", "PCA", "NMF",
+        "Tri-factorization" and "Successive projection". By default all, but the last three only
+        if the sources and the mixing are nonnegative. Those three see the data clipped at 0.
+    iterations : int, default 10,000
+        The steps of the two published iterations, "Projected ascent" and "Alternating".
+    seed : int, default 0
+        For the methods that start at random.
+    progress : callable, optional
+        Called with the share of the work that is done. If it returns False, the comparison
+        ends, and the method under way gives no outcome.
+
+    Yields
+    ------
+    Outcome
+        One for each method, as it ends: its `method`, `seconds`, `mixing` (M x r) and `sir` in dB.
+        If it failed, the last two are None and `note` says why.
+
+    Examples
+    --------
+    >>> import pmfviz as pv
+    >>> square = pv.polytope("antisparse", 2)
+    >>> mixture = pv.mix(pv.sample(square, 200, "scattered", 0), condition=3, seed=0)
+    >>> [(each.method, each.sir > 60) for each in compare(mixture, square, ["Det-Max", "PCA"])]
+    [('Det-Max', True), ('PCA', False)]
     """
-    data, rank = mixture.data, polytope.dim
+    rank = polytope.dim
     methods = applicable(mixture) if methods is None else methods
     if unknown := [name for name in methods if name not in ASSUMPTIONS]:
         raise InputError(f"No method is named {unknown[0]!r}. Choose from {list(ASSUMPTIONS)}.")
-    if len(data) <= rank:
+    if len(mixture.data) <= rank:
         raise InputError(f"Too few samples: comparing at rank {rank} needs at least {rank + 1}.")
-    positive = data.clip(min=0)
 
-    def ours(method: str) -> Array:
-        def report(share: float) -> None:
-            if progress:
-                progress((done + share) / len(methods))
+    def advance(share: float) -> None:
+        """Raises, so that a method cut short is never scored as if it had ended."""
+        report(progress, share)
 
-        return factorize(
-            data, polytope, method=method, iterations=iterations, seed=seed, progress=report
-        ).mixing
-
-    runs: dict[str, Callable[[], Array]] = {
-        "Det-Max": lambda: ours("det-max"),
-        "Projected ascent": lambda: ours("projected-ascent"),
-        "Alternating": lambda: ours("alternating"),
-        "FastICA": lambda: FastICA(rank, random_state=seed).fit(data).mixing_,
-        "PCA": lambda: PCA(rank, random_state=seed).fit(data).components_.T,
-        "NMF": lambda: nmf(positive, rank)[1],
-        "Tri-factorization": lambda: tri_factorize(positive, rank, rank)[2],
-        "Successive projection": lambda: positive[successive_projection(positive, rank)].T,
-    }
-    for done, name in enumerate(methods):  # noqa: B007 (`report` reads it)
+    for done, name in enumerate(methods):
+        step = portion(advance, done / len(methods), (done + 1) / len(methods))
         start = time.perf_counter()
         try:
+            report(step, 0)
             with warnings.catch_warnings(), np.errstate(all="ignore"):
                 warnings.simplefilter("ignore", ConvergenceWarning)
-                mixing = runs[name]()
+                mixing = _unmix(name, mixture.data, polytope, iterations, seed, step)
             seconds = time.perf_counter() - start
             outcome = Outcome(name, seconds, mixing, sir(mixing, mixture.mixing, mixture.sources))
+        except Stopped:
+            return
         except ValueError as error:
             outcome = Outcome(name, time.perf_counter() - start, None, None, str(error))
         yield outcome
 
 
-def matched_sources(mixture: Mixture, mixing: Array) -> Array:
-    """What `mixing` makes of the data, in the true sources' order, sign, mean and spread."""
-    turn = aligned(mixing, mixture.mixing, mixture.sources)
-    found, truth = mixture.data @ np.linalg.pinv(mixing).T @ turn, mixture.sources
-    scores = (found - found.mean(axis=0)) / found.std(axis=0).clip(min=1e-300)
-    return truth.mean(axis=0) + truth.std(axis=0) * scores
-
-
-def applicable(mixture: Mixture) -> list[str]:
-    nonnegative = mixture.mixing.min() >= 0 and is_nonnegative(mixture.sources)
-    return [name for name in ASSUMPTIONS if nonnegative or name not in NONNEGATIVE_ONLY]
+def _unmix(
+    method: str,
+    data: Array,
+    polytope: Polytope,
+    iterations: int,
+    seed: int,
+    progress: Progress | None,
+) -> Array:
+    """The method's mixing matrix."""
+    rank = polytope.dim
+    if method == "Det-Max":
+        return factorize(data, polytope, seed=seed, progress=progress).mixing
+    if method in _PUBLISHED:
+        name = _PUBLISHED[method]
+        return factorize(
+            data, polytope, method=name, iterations=iterations, seed=seed, progress=progress
+        ).mixing
+    if method == "FastICA":
+        # A flat cloud has one direction fewer to whiten, and its mean stands in for that one.
+        flat = polytope.affine_dim == rank - 1
+        found = FastICA(polytope.affine_dim if flat else rank, random_state=seed).fit(data)
+        return np.column_stack([found.mixing_, found.mean_]) if flat else found.mixing_
+    if method == "PCA":
+        return PCA(rank, random_state=seed).fit(data).components_.T
+    positive = data.clip(min=0)
+    if method == "NMF":
+        return nmf(positive, rank, progress=progress)[1]
+    if method == "Tri-factorization":
+        return tri_factorize(positive, rank, rank, progress=progress)[2]
+    return positive[successive_projection(positive, rank)].T
 
 
 def successive_projection(data: Array, rank: int) -> Indices:

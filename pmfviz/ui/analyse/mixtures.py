@@ -1,12 +1,10 @@
-"""The controls that turn sources into observations, shared by Factorize and Compare."""
-
-from dataclasses import asdict, dataclass
+"""The controls that turn sources into observations, on Factorize and Compare."""
 
 import streamlit as st
 
 from pmfviz.arrays import Array
 from pmfviz.io.scenes import MAX_SEED
-from pmfviz.simulation.mixing import Mixture, mix
+from pmfviz.ui.analyse.contest import MixingChoice
 from pmfviz.ui.common.chrome import kept
 
 _CONDITIONS = (1, 2, 3, 5, 10, 30, 100, 1000, 10_000)
@@ -14,37 +12,28 @@ _NO_NOISE = "none"
 _MOST_CELLS = 20_000_000
 
 
-@dataclass(frozen=True)
-class MixingChoice:
-    channels: int
-    snr: float | None
-    condition: float
-    nonnegative: bool
-    seed: int
-
-    def apply(self, sources: Array) -> Mixture:
-        return mix(sources, **asdict(self))
-
-
-def mixing_controls(sources: Array, nonnegative: bool) -> MixingChoice:
+def mixing_controls(
+    sources: Array, nonnegative: bool, page: str = "factorize", start: MixingChoice | None = None
+) -> MixingChoice:
+    """Each `page` keeps settings of its own, which begin as `start`."""
     samples, rank = sources.shape
     most = max(rank + 1, min(100, _MOST_CELLS // samples))
-    state = st.session_state
-    # The choice is kept as the channels beyond the rank, so that it suits any polytope.
-    state.channels = min(most, rank + state.get("spare channels", 0))
+    state, start = st.session_state, start or MixingChoice()
+    shown, spare = f"{page}:channels", f"{page}:spare channels"
+    state[shown] = min(most, rank + state.get(spare, start.spare))
     channels = st.number_input(
         "Mixtures M",
         rank,
         most,
-        key="channels",
-        on_change=lambda: state.update({"spare channels": state.channels - rank}),
+        key=shown,
+        on_change=lambda: state.update({spare: state[shown] - rank}),
     )
-    levels: list[str | int] = [_NO_NOISE, 60, 50, 40, 35, 30, 25, 20, 15, 10, 5, 0]
-    snr = st.select_slider("Noise, as SNR in dB", levels, **kept("snr"))
+    levels: list[str | float] = [_NO_NOISE, 60, 50, 40, 35, 30, 25, 20, 15, 10, 5, 0]
+    level = _NO_NOISE if start.snr is None else start.snr
+    snr = st.select_slider("Noise, as SNR in dB", levels, level, **kept(f"{page}:snr"))
     condition = st.select_slider(
-        "Condition number of the mixing", _CONDITIONS, 3, **kept("condition")
+        "Condition number of the mixing", _CONDITIONS, start.condition, **kept(f"{page}:condition")
     )
-    seed = st.number_input("Mixing seed", 0, MAX_SEED, **kept("mixing seed"))
-    return MixingChoice(
-        channels, None if snr == _NO_NOISE else float(snr), condition, nonnegative, seed
-    )
+    seed = st.number_input("Mixing seed", 0, MAX_SEED, start.seed, **kept(f"{page}:mixing seed"))
+    noise = None if snr == _NO_NOISE else float(snr)
+    return MixingChoice(channels - rank, noise, condition, seed, nonnegative)
