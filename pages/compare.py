@@ -32,7 +32,7 @@ with explaining():
     if case == FROM_EXPLORE:
         store = SceneStore.of_visitor()
         with st.sidebar.expander("Explore's polytope and samples"):
-            scene_controls(store)
+            scene_controls(store, axes=False)
             store.show_problem()
         scene = store.scene
     else:

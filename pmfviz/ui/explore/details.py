@@ -16,10 +16,11 @@ from pmfviz.scattering.report import ScatteringReport
 from pmfviz.ui.common.live_chart import live_charts
 from pmfviz.ui.common.work import work
 from pmfviz.ui.explore import tasks
+from pmfviz.ui.explore.findings import show_nmf
 from pmfviz.ui.explore.polytope_editor import number_table
 from pmfviz.ui.explore.scene_controls import scene_view
 from pmfviz.ui.explore.scene_store import SceneStore
-from pmfviz.ui.explore.verdicts import SMALL_DIM, geometry_of, is_small, show_nmf
+from pmfviz.ui.explore.verdicts import SMALL_DIM, geometry_of, is_small
 
 _LARGEST_MATRIX = 10
 _MOST_LISTED_L1_DIM = 12

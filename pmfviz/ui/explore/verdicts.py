@@ -1,4 +1,4 @@
-"""Run a scene's check, stoppably, and put its verdicts into words."""
+"""A scene's samples and its verdict, found by a job."""
 
 from collections.abc import Callable
 from dataclasses import fields, replace
@@ -7,22 +7,12 @@ from functools import partial
 import streamlit as st
 
 from pmfviz.arrays import Array
-from pmfviz.geometry.polytope import Polytope
 from pmfviz.io.scenes import Scene
 from pmfviz.jobs import Result
-from pmfviz.scattering.guarantee import guarantee
-from pmfviz.scattering.nmf import NMFReport
-from pmfviz.scattering.report import ScatteringReport, Verdict
-from pmfviz.ui.common.chrome import MARKS, headline, plain
+from pmfviz.scattering.report import ScatteringReport
 from pmfviz.ui.common.work import work
 from pmfviz.ui.explore import tasks
-
-_TITLES = {
-    Verdict.HOLDS: "Recovery is guaranteed.",
-    Verdict.FAILS: "Recovery is not guaranteed.",
-    Verdict.UNDECIDED: "Undecided.",
-}
-
+from pmfviz.ui.explore.findings import show_verdicts  # noqa: F401
 
 # Within these bounds every step of the work on a scene takes milliseconds.
 SMALL_DIM = 3
@@ -71,41 +61,3 @@ def _adopt(scene: Scene, twin: Scene) -> None:
 
 def stoppable(slot: str, key: object, check: Callable[..., Result]) -> Result:
     return _or_stop(work(slot, key, check, "Proving that no direction is left uncovered"))
-
-
-def show_verdicts(report: ScatteringReport, shape: Polytope) -> None:
-    """The headline, then each condition and the margin."""
-    result = guarantee(report, shape)
-    good = None if result.verdict == Verdict.UNDECIDED else result.verdict == Verdict.HOLDS
-    headline(good, _TITLES[result.verdict], result.reason)
-    show_conditions(report, "PMF", _idle_facets(shape))
-
-
-def show_conditions(
-    report: ScatteringReport, family: str = "PMF", idle: int = 0, brief: bool = False
-) -> None:
-    aside = f" Not counted: {idle} facet{'s' * (idle > 1)} clear of the ellipsoid." if idle else ""
-    reasons = {
-        f"{MARKS[report.ss1]} {family}.SS.i {report.ss1}": report.ss1_reason,
-        f"{MARKS[report.ss2]} {family}.SS.ii {report.ss2}": report.ss2_reason + aside,
-        f"Margin γ = {report.margin_text}": "How much of the ellipsoid fits.",
-    }
-    for column, (finding, reason) in zip(st.columns([6, 6, 5]), reasons.items(), strict=True):
-        column.markdown(f"**{finding}**" + f"  \n:small[{plain(reason)}]" * (not brief))
-
-
-def show_nmf(report: NMFReport, brief: bool) -> None:
-    rank = report.scaled.shape[1]
-    show_conditions(report.scattering, "NMF", brief=brief)
-    purity = "too costly to find" if report.purity is None else f"{report.purity:.3f}"
-    needed = f" (it must exceed {(rank - 1) ** -0.5:.3f})" * (rank > 2)
-    separable = "**Separable**" if report.separable else "**Not separable**"
-    if not brief:
-        separable += ": every axis holds a sample" if report.separable else ": some axis holds none"
-    st.markdown(f"**Lin's purity level** is {purity}{needed}. {separable}.")
-
-
-def _idle_facets(shape: Polytope) -> int:
-    if shape.name != "custom":
-        return 0
-    return len(shape.local_facets) - len(shape.ellipsoid.contacts)
