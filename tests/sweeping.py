@@ -37,7 +37,7 @@ def touch_a_control(app, rng, largest):
 
     if widget.type == "button":
         widget.click()
-        return widget.label
+        return widget.type, widget.label
     if widget.type == "toggle":
         value = not widget.value
     elif widget.type == "text_area":
@@ -51,4 +51,4 @@ def touch_a_control(app, rng, largest):
         value = one_of(widget.options)
         value = int(value) if value.isdigit() and not isinstance(widget.value, str) else value
     widget.set_value(value)
-    return widget.label, value
+    return widget.type, widget.label, value

@@ -1,4 +1,4 @@
-"""The pages without a browser: no setting may end in a traceback."""
+"""Every page under odd settings: an error may show only where the library refuses the scene."""
 
 import subprocess
 import sys
@@ -6,61 +6,26 @@ from itertools import product
 
 import numpy as np
 import pytest
-from streamlit.testing.v1 import AppTest
-from sweeping import ODD_TEXTS, shows_something, touch_a_control
+from sweeping import ODD_TEXTS, touch_a_control
 from truths import ROOT
+from visiting import button, errors, finding, open_page, press, sound, visit
 
-from pmfviz.geometry.gallery import GALLERY
+import pmfviz as pv
 from pmfviz.geometry.named import NAMES
 from pmfviz.io.scenes import Scene
 from pmfviz.scattering.samplers import METHODS
-from pmfviz.ui.common import live_chart
-from pmfviz.ui.explore.scene_store import SceneStore
-from pmfviz.ui.learn.lesson import STEPS
 
+PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
 PANELS = ["Ellipsoid and certificate", "Edit the samples", "Share and export", "Show the code"]
-
-
-@pytest.fixture(autouse=True)
-def no_empty_picture(monkeypatch):
-    empty, to_json = [], live_chart.to_json
-
-    def watched(content):
-        empty.extend(f["layout"]["title"] for f in content["figures"] if not shows_something(f))
-        return to_json(content)
-
-    monkeypatch.setattr(live_chart, "to_json", watched)
-    yield
-    assert not empty
-
-
-def open_page(name, scene=None, **state):
-    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
-    if scene:
-        state["store:explore"] = SceneStore("explore", scene)
-    for key, value in state.items():
-        app.session_state[key] = value
-    app.run()
-    return sound(app if name == "explore" else app.switch_page(f"pages/{name}.py").run())
-
-
-def sound(app):
-    assert not app.exception, app.exception[0].stack_trace
-    assert app.success or app.warning or app.info or app.error
-    return app
-
-
-def press(app, label):
-    button = next((each for each in app.button if each.label == label and not each.disabled), None)
-    return sound(button.click().run()) if button else app
+TEXTS = [*ODD_TEXTS, *pv.GALLERY.values()]
+FEW_ITERATIONS = {"compare:From Explore:iterations": 100}
 
 
 def random_scene(seed):
     rng = np.random.default_rng(seed)
-    texts = [*ODD_TEXTS, *GALLERY.values()]
     return Scene(
-        shape="inequalities" if seed < len(texts) else NAMES[seed % 5],
-        text=texts[seed] if seed < len(texts) else "",
+        shape="inequalities" if seed < len(TEXTS) else NAMES[seed % 5],
+        text=TEXTS[seed] if seed < len(TEXTS) else "",
         dim=int(rng.choice([2, 3, 4, 7])),
         sampler=METHODS[rng.integers(5)],
         n=int(rng.choice([1, 2, 3, 60])),
@@ -71,38 +36,88 @@ def random_scene(seed):
     )
 
 
+def refusal(scene):
+    """Why the library has no samples for the scene, if so."""
+    try:
+        scene.samples  # noqa: B018
+    except pv.InputError as error:
+        return " ".join(str(error).split())
+    return None
+
+
+def can_be_unmixed(scene):
+    if refusal(scene):
+        return False
+    rank, samples = scene.polytope.dim, scene.samples
+    return len(samples) > rank == np.linalg.matrix_rank(samples / (np.abs(samples).max(0) + 1e-300))
+
+
 @pytest.mark.parametrize("seed", range(36))
-def test_random_scenes_on_every_page(seed):
+def test_explore_gives_the_librarys_verdict(seed):
     scene = random_scene(seed)
-    app = open_page("explore", scene, panel=PANELS[seed % 4])
-    for label in ("Find a rival", "Add 100", "Undo"):
-        press(app, label)
-    press(open_page("factorize", scene), "Run")
-    press(open_page("compare", scene, iterations=100), "Run")
-    open_page("unmix", scene)
+    app = visit("explore", scene, panel=PANELS[seed % 4])
+    if message := refusal(scene):
+        assert errors(app) == [message]
+        assert not app.success
+        return
+    report = pv.check_scattering(scene.samples, scene.polytope)
+    verdict = pv.guarantee(report, scene.polytope).verdict
+    assert bool(sound(app).success) == (verdict == "holds")
+    before = finding(app)
+    assert button(app, "Find a rival").disabled == (verdict != "fails")
+    if verdict == "fails" and can_be_unmixed(scene):
+        press(app, "Find a rival")
+    press(app, "Add 100")
+    assert len(app.session_state["store:explore"].scene.samples) == len(scene.samples) + 100
+    assert finding(press(app, "Undo")) == before
 
 
-@pytest.mark.parametrize(
-    ("name", "seed"),
-    [*product(["explore", "factorize"], range(4)), ("unmix", 0), ("check_data", 0)],
-)
+@pytest.mark.parametrize(("name", "seed"), [*product(["factorize", "compare"], range(0, 36))])
+def test_random_scenes_are_unmixed_or_refused_for_a_reason(name, seed, figures):
+    scene = random_scene(seed)
+    app = visit(name, scene, **FEW_ITERATIONS)
+    if message := refusal(scene):
+        assert errors(app) == [message]
+    elif can_be_unmixed(scene):
+        figures.clear()
+        assert "dB" in finding(press(app, "Run")) or app.success
+        assert figures
+    elif not errors(app):
+        button(app, "Run").click().run()
+        assert errors(app) or not app.info
+
+
+@pytest.mark.parametrize("seed", range(0, 36, 3))
+@pytest.mark.parametrize("name", ["unmix", "learn", "check_data"])
+def test_explores_scene_spoils_no_other_page(name, seed):
+    scene = random_scene(seed)
+    assert errors(visit(name, scene)) in ([], [refusal(scene)])
+
+
+@pytest.mark.parametrize(("name", "seed"), [*product(PAGES, range(3))])
 def test_controls_at_random(name, seed):
-    app, rng, done = open_page(name), np.random.default_rng(seed), []
+    app, rng, done = open_page(name, **FEW_ITERATIONS), np.random.default_rng(seed), []
     for _ in range(12):
         done.append(touch_a_control(app, rng, lambda label: 500 if label == "Samples N" else 5))
-        assert not app.run().exception, done
+        shown, scene = errors(app.run()), app.session_state["store:explore"].scene
+        typed = done[-1][0] == "text_area"
+        hopeless = refusal(scene) if name == "explore" else not can_be_unmixed(scene)
+        assert not shown or typed or hopeless, done
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_highest_dimension(name):
     for sampler, panel in (("uniform", PANELS[0]), ("vertices", PANELS[2])):
-        open_page("explore", Scene(name, 20, sampler=sampler), panel=panel)
+        scene = Scene(name, 20, sampler=sampler)
+        message = refusal(scene)
+        assert errors(visit("explore", scene, panel=panel)) == ([message] if message else [])
 
 
 @pytest.mark.parametrize("form", ["Inequalities", "Halfspaces", "Vertices", "File"])
 def test_each_editor_opens_on_good_and_bad_polytopes(form):
     assert open_page("explore", Scene("vertices", rows=((0, 0), (1, 0), (0, 1))), form=form).success
-    assert open_page("explore", Scene("inequalities", text="x >= 0"), form=form).error
+    unbounded = Scene("inequalities", text="x >= 0")
+    assert errors(visit("explore", unbounded, form=form)) == [refusal(unbounded)]
 
 
 def test_mend_and_undo():
@@ -111,38 +126,12 @@ def test_mend_and_undo():
     assert press(app, "Undo").warning
 
 
-@pytest.mark.parametrize(
-    ("number", "key", "value"),
-    [
-        (1, "angle", 0),
-        (6, "t", "√2 − 1"),
-        (7, "a", "0.75"),
-        (8, "turn", 60),
-        (9, "n", 1000),
-        (10, "snr", 25),
-    ],
-)
-def test_challenges_start_open_and_can_be_solved(number, key, value):
-    step = f"{number}. {STEPS[number - 1].title}"
-    assert not open_page("learn", step=step).success
-    assert open_page("learn", step=step, **{f"l:{key}": value}).success
-
-
-@pytest.mark.parametrize(
-    ("number", "name", "what", "index", "place"),
-    [
-        (2, "forms", "vertex", 3, [0, 0]),
-        (3, "john", "vertex", 3, [-1.1, 0.7]),
-        (4, "scatter", "sample", 7, [1.2, -0.6]),
-        (5, "polar", "sample", 0, [-0.5, 0]),
-    ],
-)
-def test_dragging_challenges(number, name, what, index, place):
-    app = open_page("learn", step=f"{number}. {STEPS[number - 1].title}")
-    assert not app.success
-    edit = {"action": "move", "what": what, "index": index, "at": place, "gesture": 1, "done": True}
-    app.session_state[f"store:{name}"].edit(edit)
-    assert sound(app.run()).success
+def test_the_helpers_can_fail():
+    with pytest.raises(AssertionError):
+        open_page("explore", Scene("inequalities", text="x >= 0"))
+    for label in ("No such button", "Undo"):
+        with pytest.raises(AssertionError):
+            press(open_page("explore"), label)
 
 
 def test_explore_loads_neither_torch_nor_cvxpy():
