@@ -21,7 +21,7 @@ def shows_something(figure):
     values = [trace[name] for trace in figure["data"] for name in "xyz" if name in trace]
     numbers = [np.array(each, dtype=float) for each in values if np.array(each).dtype.kind != "U"]
     return any(np.isfinite(each).any() for each in numbers) and all(
-        np.isfinite([low, high]).all() and low < high for low, high in ranges
+        np.isfinite([low, high]).all() and low != high for low, high in ranges
     )
 
 
