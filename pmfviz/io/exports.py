@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from codecs import BOM_UTF8
+from collections.abc import Container, Iterable, Sequence
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
@@ -26,12 +27,19 @@ def spreadsheet_text(text: str) -> str:
     return f"'{text}" if formula else text
 
 
-def factor_file(fit: Factorization, table: Table, file_name: str) -> bytes:
-    """The content of one of `FACTOR_FILES`, for a fit to `table`."""
+def factor_file(
+    fit: Factorization, table: Table, file_name: str, components: Sequence[str] | None = None
+) -> bytes:
+    """The content of one of `FACTOR_FILES`, for a fit to `table`.
+
+    `components` are names to use in place of s1, s2, ...
+    """
     arrays = _arrays(fit, table)
     if file_name in CSV_FILES:
-        return _csv(_columns(file_name, arrays, table))
+        return _csv(_columns(file_name, arrays, table, components))
     texts = {"features": np.array(table.names)}
+    if components is not None:
+        texts["components"] = np.array(components)
     if table.axis is not None:
         texts["axis_name"] = np.array(table.axis_name)
     if table.labels:
@@ -68,10 +76,16 @@ def _marked(rows: np.ndarray, count: int) -> np.ndarray:
     return np.bincount(rows, minlength=count).astype(np.int8)
 
 
-def _columns(file_name: str, arrays: dict[str, Any], table: Table) -> Columns:
-    def each(name: str, stem: str = "s") -> Columns:
-        matrix = arrays[name].T if name in arrays else ()
-        return {f"{stem}{number}": column for number, column in enumerate(matrix, start=1)}
+def _columns(
+    file_name: str, arrays: dict[str, Any], table: Table, components: Sequence[str] | None
+) -> Columns:
+    numbered = [f"s{number + 1}" for number in range(arrays["mixing"].shape[1])]
+    heads = _named_apart(components or numbered, {"feature", *arrays}, "component")
+
+    def each(name: str, prefix: str = "") -> Columns:
+        if name not in arrays:
+            return {}
+        return {prefix + head: column for head, column in zip(heads, arrays[name].T, strict=True)}
 
     def present(*names: str) -> Columns:
         return {name: arrays[name] for name in names if name in arrays}
@@ -82,23 +96,24 @@ def _columns(file_name: str, arrays: dict[str, Any], table: Table) -> Columns:
             return feature | each("mixing") | present("offset")
         case "features.csv":
             mixing = each("mixing") | present("offset")
-            return feature | present("axis") | mixing | each("proportions", "proportion")
+            return feature | present("axis") | mixing | each("proportions", "proportion_")
         case "samples.csv":
             ours = each("sources") | present("outlier", "sum", "blank", "misfit")
             if "sum" in arrays:
-                ours |= each("amounts", "amount")
-            return _named_apart(table.labels, ours) | ours
+                ours |= each("amounts", "amount_")
+            labels = _named_apart(table.labels, ours, "label")
+            return dict(zip(labels, table.labels.values(), strict=True)) | ours
     return each(file_name.removesuffix(".csv"))
 
 
-def _named_apart(labels: Columns, ours: Columns) -> Columns:
-    """A label such as "sum" must not pass for our column of that name."""
-    renamed = {}
-    for name, column in labels.items():
-        while name in ours or name in renamed:
-            name += " (label)"
-        renamed[name] = column
-    return renamed
+def _named_apart(names: Iterable[str], taken: Container[str], role: str) -> list[str]:
+    """A user's name, such as "sum", must not pass for our column of that name."""
+    distinct: dict[str, None] = {}
+    for name in names:
+        while name in taken or name in distinct:
+            name += f" ({role})"
+        distinct[name] = None
+    return [*distinct]
 
 
 def _texts(column: np.ndarray) -> list[str]:

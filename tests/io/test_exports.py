@@ -60,6 +60,12 @@ def test_a_label_does_not_pass_for_a_result_of_its_name(fit):
     np.testing.assert_allclose(samples["sum (label)"], TABLE.labels["sum"])
 
 
+def test_named_components_keep_a_column_each(fit):
+    mixing = pd.read_csv(BytesIO(factor_file(fit, TABLE, "mixing.csv", ["soil", "offset", "soil"])))
+    np.testing.assert_allclose(mixing.iloc[:, 1:4], fit.mixing)
+    np.testing.assert_allclose(mixing[["soil", "offset"]].T, [fit.mixing[:, 0], fit.offset])
+
+
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-1+1", "@SUM(A1)", "\t=1", "-1e3*x", "-1\n=1"])
 def test_a_formula_stays_text(fit, text):
     table = replace(TABLE, names=(text, *"abcd"), labels={text: np.full(59, text, dtype=object)})
