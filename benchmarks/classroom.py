@@ -1,76 +1,162 @@
-"""Thirty visitors on loopback change their scenes for 40 seconds, while one runs a long check.
+"""25 visitors change their scenes, alone and beside five with the heaviest work that is allowed.
 
-Each speaks Streamlit's own protocol, so that no browser competes with the server.
+Then: how soon each Stop and a closed tab end a job.
 """
 
 import asyncio
+import io
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
-from urllib.parse import parse_qs
 
 import numpy as np
-from memory import resident
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.asyncio.client import connect
+import psutil
+from protocol import finished, under_way, visiting
 
-from pmfviz.io.scenes import Scene
+from pmfviz.io.scenes import MAX_CELLS, MAX_DIM, MAX_SAMPLES, Scene
 
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
 from driving import serving  # noqa: E402
 
-SECONDS = 40
-PAUSE = 3.0  # between one visitor's changes, on average
+CLASS = [Scene(dim=2 + k % 2, n=200 + 100 * k) for k in range(25)]
+PAUSE = 3.0  # seconds between one visitor's changes, on average
+SECONDS_ALONE, SECONDS_BESIDE = 12, 50
+UPLOAD_BYTES = 199 << 20
+
+DIAMOND = " + ".join(f"|s{index}|" for index in range(1, 15)) + " <= 1"
+HEAVY_SCENES = [
+    Scene("inequalities", text=DIAMOND, sampler="inflated", n=MAX_CELLS // 14),
+    Scene(dim=MAX_DIM, sampler="inflated", inflation=5.0, n=MAX_CELLS // MAX_DIM),
+    Scene(dim=3, sampler="inflated", n=MAX_SAMPLES),
+]
+COMPARED = Scene(dim=MAX_DIM, sampler="uniform", n=MAX_CELLS // MAX_DIM)
+ENDLESS = Scene(dim=MAX_DIM, sampler="inflated", inflation=5.0, n=3000)
 
 
-async def rerun(socket, state, seed=None):
-    """Run the page, with a new seed if one is given. `state` keeps the link and the widget."""
-    request = BackMsg()
-    request.rerun_script.query_string = state["query"]
-    if seed is not None:
-        request.rerun_script.widget_states.widgets.add(id=state["widget"], double_value=seed)
-    await socket.send(request.SerializeToString())
-    while not (reply := ForwardMsg.FromString(await socket.recv())).HasField("script_finished"):
-        element = reply.delta.new_element
-        assert not element.HasField("exception"), element.exception.message
-        if element.number_input.label == "Seed":
-            state["widget"] = element.number_input.id
-        if reply.HasField("page_info_changed"):
-            state["query"] = reply.page_info_changed.query_string
-
-
-async def visit(address, scene, seconds, pause):
+async def student(address, scene, seconds):
     """The time that each change took."""
     rng, times = np.random.default_rng(scene.n), []
-    url = address.replace("http", "ws") + "/_stcore/stream"
-    async with connect(url, max_size=None, proxy=None, subprotocols=["streamlit"]) as socket:
-        state = {"query": f"scene={scene.to_link()}"}
-        await rerun(socket, state)
+    async with visiting(address, scene) as client:
+        await client.run()
         end = time.perf_counter() + seconds
-        while time.perf_counter() < end:
-            await asyncio.sleep(rng.uniform(0, 2 * pause))
+        while time.perf_counter() + (pause := rng.uniform(0, 2 * PAUSE)) < end:
+            await asyncio.sleep(pause)
             seed, start = int(rng.integers(1, 10**6)), time.perf_counter()
-            await rerun(socket, state, seed)
+            await client.run("Seed", double_value=seed)
             times.append(time.perf_counter() - start)
-            shown = Scene.from_link(parse_qs(state["query"])["scene"][0])
-            assert (shown.n, shown.seed) == (scene.n, seed), "state crossed between visitors"
+            assert (client.scene.n, client.scene.seed) == (scene.n, seed), "state crossed over"
+        assert not client.errors, client.errors
     return times
 
 
+async def explorer(address, scene):
+    """Like the other heavy visitors, starts anew whenever the work is done."""
+    async with visiting(address, scene) as client:
+        await client.run()
+        while not client.errors:
+            await client.run("Seed", double_value=client.scene.seed + 1)
+    raise AssertionError(client.errors)
+
+
+async def comparer(address):
+    async with visiting(address, COMPARED) as client:
+        await client.ask()
+        await client.until(lambda reply: "Seed" in client.widgets)
+        client.page = "compare"
+        await client.run()
+        await client.run("Mixtures M", double_value=80)
+        while not client.errors:
+            await client.run("Run", trigger_value=True)
+            await client.run("Mixing seed", double_value=int(time.time()) % 10**6)
+    raise AssertionError(client.errors)
+
+
+async def uploader(address, content):
+    while True:
+        async with visiting(address, Scene()) as client:
+            client.page = "check_data"
+            await client.ask()
+            await client.until(lambda reply: "upload" in client.widgets)
+            await client.upload("largest.npy", content)
+            await client.run()
+            assert not client.errors, client.errors
+
+
+def largest_table():
+    rng, file = np.random.default_rng(0), io.BytesIO()
+    amounts = rng.dirichlet(np.full(6, 0.3), UPLOAD_BYTES // 800)
+    np.save(file, amounts @ rng.random((6, 100)) + rng.normal(0, 0.01, (len(amounts), 100)))
+    return file.getvalue()
+
+
+def megabytes(processes):
+    total = 0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_info().rss
+    return total >> 20
+
+
+async def lesson(title, address, server, seconds, heavy=()):
+    heavy = [asyncio.create_task(each) for each in heavy]
+    students = asyncio.gather(*(student(address, scene, seconds) for scene in CLASS))
+    peak = np.zeros(2, dtype=int)
+    while not students.done():
+        peak = np.maximum(peak, [megabytes([server]), megabytes(server.children())])
+        await asyncio.sleep(0.5)
+    for task in heavy:
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task
+    times = np.concatenate(await students)
+    figures = " | ".join(f"{each:.2f} s" for each in np.quantile(times, [0.5, 0.95, 1]))
+    print(f"| {title} | {len(times)} | {figures} | {peak[0]:,} MB | {peak[1]:,} MB |", flush=True)
+
+
+async def until_none(server, *states):
+    def found():
+        with suppress(psutil.NoSuchProcess):
+            return any(worker.status() in states for worker in server.children())
+        return True
+
+    while found():
+        await asyncio.sleep(0.02)
+
+
+async def ending(address, server, how):
+    busy, paused = psutil.STATUS_RUNNING, psutil.STATUS_STOPPED
+    await until_none(server, busy, paused)
+    async with visiting(address, ENDLESS) as client:
+        await client.ask()
+        await client.until(under_way)
+        start = time.perf_counter()
+        if how == "Stop":
+            await client.run("Stop", trigger_value=True)
+        elif how == "The header's Stop":
+            await client.press_headers_stop()
+            await client.until(finished)
+        else:
+            await client.socket.close()
+        await until_none(server, busy)
+        halted = time.perf_counter() - start
+        await until_none(server, busy, paused)
+    print(f"| {how} | {halted:.2f} s | {time.perf_counter() - start:.2f} s |", flush=True)
+
+
 async def main(address, process):
-    alone = await visit(address, Scene(dim=3, sampler="uniform", n=10_000), 4, 0.02)
-    print(f"Alone, r = 3, N = 10,000: a change takes {1e3 * np.median(alone):.0f} ms")
-    long_job = visit(address, Scene(dim=16, sampler="inflated", inflation=5.0, n=3000), 1, 0)
-    others = [
-        visit(address, Scene(dim=2 + k % 2, n=200 + 100 * k), SECONDS, PAUSE) for k in range(29)
-    ]
-    before = resident(process.pid)
-    times = np.concatenate((await asyncio.gather(long_job, *others))[1:])
-    median, slow = np.quantile(times, [0.5, 0.95])
-    print(f"{len(times)} changes: median {median:.2f} s, 95th percentile {slow:.2f} s")
-    print(f"Memory {before >> 20} MB before, {resident(process.pid, 'VmHWM') >> 20} MB at most")
+    server = psutil.Process(process.pid)
+    print("| 25 visitors | Changes | Median | 95th percentile | Slowest | Server | Workers |")
+    print("|---|---|---|---|---|---|---|")
+    await lesson("Alone", address, server, SECONDS_ALONE)
+    heavy = [explorer(address, scene) for scene in HEAVY_SCENES]
+    heavy += [comparer(address), uploader(address, largest_table())]
+    await lesson("Beside five heavy ones", address, server, SECONDS_BESIDE, heavy)
+    print("\n| Ended by | Page and processor are free after | The job is gone after |")
+    print("|---|---|---|")
+    for how in ("Stop", "The header's Stop", "A closed tab"):
+        await ending(address, server, how)
 
 
 if __name__ == "__main__":
