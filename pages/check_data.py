@@ -11,9 +11,9 @@ from pmfviz.io.tables.read import Table, numbered_features
 from pmfviz.simulation.examples import EXAMPLES, example
 from pmfviz.ui.analyse.diagnosis import show_diagnosis, show_exact_check
 from pmfviz.ui.analyse.problems import EXPLORE_POLYTOPE, chosen_polytope
-from pmfviz.ui.analyse.uploads import Loaded, table_upload
+from pmfviz.ui.analyse.uploads import Loaded, read_upload, table_upload
 from pmfviz.ui.common.chrome import explaining, kept, progress_bar, remember
-from pmfviz.ui.common.navigation import enter_page, load_solver
+from pmfviz.ui.common.navigation import load_solver
 
 FIND = "find out"
 
@@ -29,10 +29,9 @@ def diagnose(loaded: Loaded, asked: dict) -> "pv.Diagnosis":
         return pv.diagnose(loaded.table.values, **asked, names=loaded.table.names, progress=advance)
 
 
-enter_page()
 with explaining():
     with st.sidebar:
-        upload = table_upload()
+        upload = read_upload(files) if (files := table_upload()) else None
         title = (
             None
             if upload

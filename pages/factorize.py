@@ -10,7 +10,7 @@ from pmfviz.io.pictures import PHOTOGRAPH_CREDIT
 from pmfviz.ui.analyse import fit_results
 from pmfviz.ui.analyse.problems import PHOTOGRAPHS, Problem, choose_problem
 from pmfviz.ui.common.chrome import explaining, kept, plain, progress_bar, recall, remember
-from pmfviz.ui.common.navigation import enter_page, load_solver
+from pmfviz.ui.common.navigation import load_solver
 
 
 def run(problem: Problem, method: str) -> Factorization:
@@ -20,7 +20,6 @@ def run(problem: Problem, method: str) -> Factorization:
         return pv.factorize(data, shape, method=method, history=True, progress=advance, **options)
 
 
-enter_page()
 with explaining():
     with st.sidebar:
         problem = choose_problem()

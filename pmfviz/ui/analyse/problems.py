@@ -12,7 +12,7 @@ from pmfviz.io.pictures import Pictures, photographs, read_pictures
 from pmfviz.io.scenes import MAX_DIM, Scene
 from pmfviz.simulation.mixing import Mixture
 from pmfviz.ui.analyse.mixtures import mixing_controls
-from pmfviz.ui.analyse.uploads import Loaded, hold_files, table_upload
+from pmfviz.ui.analyse.uploads import Loaded, hold_files, read_upload, table_upload
 from pmfviz.ui.common.chrome import kept, remember
 from pmfviz.ui.explore.scene_controls import scene_controls
 from pmfviz.ui.explore.scene_store import SceneStore
@@ -46,8 +46,10 @@ def choose_problem() -> Problem | None:
     source = st.selectbox("What to factorize", offered, **kept("source"))
     if source == FROM_EXPLORE:
         return scene_problem()
-    if source in (TABLE, EXAMPLE):
-        loaded = table_upload() if source == TABLE else st.session_state.example
+    if source == EXAMPLE:
+        return _table_problem(st.session_state.example)
+    if source == TABLE:
+        loaded = read_upload(files) if (files := table_upload()) else None
         return _table_problem(loaded) if loaded else None
     if source == PHOTOGRAPHS:
         return _picture_problem(remember("pictures", source, photographs), mixed=False)
