@@ -11,6 +11,7 @@ from pmfviz.figures.traces import (
     ELLIPSOID,
     FAILURE,
     HULL,
+    MAX_DRAWN,
     POLYTOPE,
     Figure,
     Trace,
@@ -19,7 +20,6 @@ from pmfviz.figures.traces import (
     segments,
     solid,
     space,
-    thin,
     unbox,
 )
 from pmfviz.figures.view import View
@@ -27,9 +27,14 @@ from pmfviz.geometry.hulls import support
 from pmfviz.geometry.polars import clipping_walls
 from pmfviz.scattering.lazy_hull import outer_samples
 from pmfviz.scattering.report import ScatteringReport, Verdict
+from pmfviz.subsampling import some_rows
 
 _CLIP = 2.5  # radii of E*
 _MOST_PAIRS = 120
+_MOST_CROSSES = 500
+_INCIDENT = 1e-6  # in radii of the MVIE
+_INSIDE = 1e-9
+_POLAR_ROOM = {2: 1.3}  # radii of E*, by dimension: in 2-D a drag takes conv(S)* outwards
 _MOST_CORNERS = 1_500
 _unit_sphere = cache(sphere)
 
@@ -47,7 +52,12 @@ class Pair:
 class Domains:
     sample: Figure
     polar: Figure
-    pairs: list[Pair]
+    view: View
+    duals: list[tuple[Array, Array]]  # vertices and polar vertices, in round coordinates
+
+    @property
+    def pairs(self) -> list[Pair]:
+        return [pair for dual in self.duals for pair in _pairs(self.view, *dual)]
 
 
 def domains(samples: Array, view: View, report: ScatteringReport | None = None) -> Domains:
@@ -61,8 +71,8 @@ def domains(samples: Array, view: View, report: ScatteringReport | None = None) 
         # So many corners cannot be seen apart.
         hull = outline(hull.vertices[outer_samples(hull.vertices, 2 * _MOST_CORNERS)])
     normals = polar_vertices(view.round_polytope)
-    touching = normals[np.linalg.norm(normals, axis=1) > 1 - 1e-6]
-    bounded = len(hull.planes) > 0 and hull.planes[:, -1].max() < -1e-9
+    touching = normals[np.linalg.norm(normals, axis=1) > 1 - _INCIDENT]
+    bounded = len(hull.planes) > 0 and hull.planes[:, -1].max() < -_INSIDE
     corners = polar_vertices(hull) if bounded else None
     clipped = corners is None or np.abs(corners).max() > _CLIP
     if corners is None or clipped:
@@ -76,12 +86,12 @@ def domains(samples: Array, view: View, report: ScatteringReport | None = None) 
     def dual(shape: Outline) -> Outline:
         return shape.moved(zero, view.shrink)
 
-    drawn = thin(samples) @ view.matrix
+    drawn = some_rows(samples, MAX_DRAWN) @ view.matrix
     sample_traces = [
         *solid(view.shadow, "P", POLYTOPE, 0, 3),
         *solid(there(hull), "conv(S)", HULL, 0.12),
         *solid(there(ball), "MVIE", ELLIPSOID, 0.2),
-        dots(drawn, "samples", HULL),
+        dots(drawn, "samples", HULL) | {"showlegend": False},
         _contacts(view.centre + touching @ view.stretch),
     ]
     polar_traces = [
@@ -90,22 +100,24 @@ def domains(samples: Array, view: View, report: ScatteringReport | None = None) 
         *solid(dual(ball), "E*", ELLIPSOID, 0.12),
         _contacts(touching @ view.shrink),
     ]
-    notes = ["A shadow of the whole."] * view.partial
+    notes = ["A shadow of the whole."] if view.partial else []
     if len(drawn) < len(samples):
         notes.append(f"{len(drawn):,} of {len(samples):,} samples drawn.")
-    polar_notes = ["A slice of the whole."] * view.partial
+    polar_notes = ["A slice of the whole."] if view.partial else []
     if clipped:
         polar_notes.append(f"conv(S)* is {'large' if bounded else 'unbounded'}: drawn clipped.")
     extent = np.vstack([view.shadow.vertices, there(hull).vertices])
-    polar_extent = np.vstack([1.12 * dual(ball).vertices, dual(hull_polar).vertices])
+    room = _POLAR_ROOM.get(view.dim, 1.12)
+    polar_extent = np.vstack([room * dual(ball).vertices, dual(hull_polar).vertices])
     polar_labels = [name.replace("s", "u") if name[0] == "s" else name for name in view.labels]
-    pairs = _pairs(view, view.round_polytope.vertices, normals)
+    duals = [(view.round_polytope.vertices, normals)]
     if not clipped:
-        pairs += _pairs(view, hull.vertices, corners)
+        duals.append((hull.vertices, corners))
     both = Domains(
         space(sample_traces, "Sample domain", view.labels, extent, " ".join(notes)),
         space(polar_traces, "Polar domain", polar_labels, polar_extent, " ".join(polar_notes)),
-        pairs,
+        view,
+        duals,
     )
     if view.dim == 3:
         unbox(both.sample, view.labels, extent)
@@ -113,7 +125,7 @@ def domains(samples: Array, view: View, report: ScatteringReport | None = None) 
     if view.dim == 2:
         # Fixed margins spare plotly a second layout pass on every step of a drag.
         for layout in (both.sample["layout"], both.polar["layout"]):
-            layout["margin"] |= {"l": 62, "b": 82, "autoexpand": False}
+            layout["margin"] |= {"l": 54, "b": 68, "autoexpand": False}
             layout["xaxis"]["automargin"] = layout["yaxis"]["automargin"] = False
     if report is not None and report.witness is not None:
         _mark_failure(both, samples, view, report)
@@ -142,7 +154,7 @@ def _mark_failure(both: Domains, samples: Array, view: View, report: ScatteringR
     far = np.outer([1, 1 / max(reach, 1 / _CLIP)], frame.dual @ direction) @ view.matrix
     name, crosses = "gap" if report.ss1 == Verdict.FAILS else "stray contact", near[1:]
     if len(report.outside):
-        name, crosses = "outside P", thin(samples[report.outside], 500) @ view.matrix
+        name, crosses = "outside P", some_rows(samples[report.outside], _MOST_CROSSES) @ view.matrix
     for figure, ends, marked in ((both.sample, near, crosses), (both.polar, far, far[1:])):
         marks = segments(ends[None], name, FAILURE, 4), dots(marked, name, FAILURE, 13, symbol="x")
         figure["data"] += [mark | {"showlegend": False} for mark in marks]
@@ -153,7 +165,7 @@ def _pairs(view: View, vertices: Array, normals: Array) -> list[Pair]:
     """Each facet with its dual vertex, both ways round. The arguments are in round coordinates."""
     if view.dim == 1 or max(len(vertices), len(normals)) > _MOST_PAIRS:
         return []
-    on = np.abs(normals @ vertices.T - 1) < 1e-6
+    on = np.abs(normals @ vertices.T - 1) < _INCIDENT
     drawn = view.centre + vertices @ view.stretch, normals @ view.shrink
     return [
         Pair(side, _in_order(drawn[side][members]), vertex)

@@ -63,9 +63,9 @@ def polar_vertices(shape: Outline) -> Array:
     return corners[np.sort(np.unique(corners.round(7) + 0.0, axis=0, return_index=True)[1])]
 
 
-def sphere(dim: int) -> Outline:
+def sphere(dim: int, around: int | None = None) -> Outline:
     """The unit sphere as a mesh, with its great circles about the axes as edges."""
-    turn = np.linspace(0, 2 * np.pi, 120 if dim == 2 else 32, endpoint=False)
+    turn = np.linspace(0, 2 * np.pi, around or (120 if dim == 2 else 32), endpoint=False)
     circle = np.column_stack([np.cos(turn), np.sin(turn)])
     if dim < 3:
         return outline(circle if dim == 2 else np.array([[-1.0], [1.0]]))

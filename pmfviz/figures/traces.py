@@ -9,6 +9,7 @@ from html import escape
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pmfviz.arrays import Array
 from pmfviz.figures.outline import Outline
@@ -29,18 +30,15 @@ MAX_DRAWN = 10_000
 _MOST_EDGES = 900
 _MOST_SVG_POINTS = 1_500
 _LONGEST_ASPECT = 40
+_PADDING = 0.07
+_EYE = {"x": 1.72, "y": 1.02, "z": 0.72}
+_LEAN, _LIFT = 14, 38  # pixels from a badge to what it points at
+_HIGH = 0.5  # above this, a badge hangs below its point
 
 
 def label(text: str) -> str:
     """Users' text for plotly, which would read tags in it."""
     return escape(text, quote=False)
-
-
-def thin(rows: Array, most: int = MAX_DRAWN) -> Array:
-    """At most `most` rows; the same ones of any array of this length."""
-    if len(rows) <= most:
-        return rows
-    return rows[np.sort(np.random.default_rng(0).choice(len(rows), most, replace=False))]
 
 
 def _coordinates(points: Array) -> Trace:
@@ -121,7 +119,7 @@ def space(
     widths = high - low
     equal = widths.max() <= _LONGEST_ASPECT * widths.min()
     note = note if equal else f"{note} Scales differ.".strip()
-    pad = 0.07 * (widths.max() if equal else widths)
+    pad = _PADDING * (widths.max() if equal else widths)
     ranges = np.column_stack([low - pad, high + pad])
     layout = plain_layout(title, *labels[:2])
     # The room for a note is always kept, so that a picture holds still when one appears.
@@ -138,19 +136,33 @@ def space(
             "aspectmode": "manual",
             "aspectratio": dict(zip("xyz", ratio, strict=True)),
             "camera": {
-                "eye": {"x": 1.72, "y": 1.02, "z": 0.72},
+                "eye": dict(_EYE),
                 "center": {"x": 0, "y": 0, "z": -0.16},
             },
         }
         del layout["xaxis"], layout["yaxis"]
         return {"data": traces, "layout": layout}
     layout["xaxis"] |= {"range": ranges[0].tolist(), "constrain": "domain"}
+    for axis in ("xaxis", "yaxis"):
+        layout[axis]["title"]["standoff"] = 4
     if len(labels) == 1:
         layout["yaxis"] |= {"range": [-1, 1], "visible": False}
     else:
-        layout["yaxis"] |= {"range": ranges[1].tolist(), "constrain": "domain"}
+        layout["yaxis"] |= {
+            "range": ranges[1].tolist(),
+            "constrain": "domain",
+            "constraintoward": "top",
+        }
         layout["yaxis"] |= {"scaleanchor": "x"} if equal else {}
     return {"data": traces, "layout": layout}
+
+
+def framed(figure: Figure, low: ArrayLike, high: ArrayLike) -> Figure:
+    """Give a 2-D figure these bounds, so that it holds still while its content moves."""
+    pad = _PADDING * np.subtract(high, low).max()
+    for letter, least, most in zip("xy", np.subtract(low, pad), np.add(high, pad), strict=True):
+        figure["layout"][f"{letter}axis"]["range"] = [float(least), float(most)]
+    return figure
 
 
 def unbox(figure: Figure, labels: Sequence[str], extent: Array, axes: Array | None = None) -> None:
@@ -183,9 +195,16 @@ def unbox(figure: Figure, labels: Sequence[str], extent: Array, axes: Array | No
 def callout(figure: Figure, point: Array, text: str) -> None:
     """Point at something. Unlike a marker, a callout shows through the solids of a 3-D scene."""
     place = dict(zip("xyz", [*point.tolist(), 0][: max(2, len(point))], strict=False))
-    style = {"arrowcolor": FAILURE, "arrowwidth": 2, "ax": 30, "ay": -30, "standoff": 6}
+    layout = figure["layout"].get("scene", figure["layout"])
+    ranges = np.array([layout[f"{letter}axis"]["range"] for letter in place])
+    # Where the point is, from -1 to 1 across the picture and up it.
+    spot = (np.array([*place.values()]) - ranges.mean(axis=1)) / np.ptp(ranges, axis=1) * 2
+    across, up = (spot[1] * _EYE["x"] - spot[0] * _EYE["y"], spot[2]) if "z" in place else spot
+    # The badge leans towards the middle, where no edge can cut it.
+    lean = {"ax": -_LEAN if across > 0 else _LEAN, "ay": _LIFT if up > _HIGH else -_LIFT}
+    style = {"arrowcolor": FAILURE, "arrowwidth": 2, "standoff": 6, **lean}
     badge = {"text": text, "bgcolor": FAILURE, "font": {"color": "white"}, "borderpad": 2}
-    figure["layout"].get("scene", figure["layout"])["annotations"] = [place | style | badge]
+    layout["annotations"] = [place | style | badge]
 
 
 def _axis(name: str) -> dict[str, Any]:

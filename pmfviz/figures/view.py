@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
 
 import numpy as np
 
 from pmfviz.arrays import Array
 from pmfviz.errors import InputError
 from pmfviz.figures.outline import Outline, outline
+from pmfviz.geometry.caching import kept_on_first_argument, lazy
 from pmfviz.geometry.named import NamedPolytope, polytope
 from pmfviz.geometry.polytope import Polytope
 
@@ -26,17 +26,17 @@ class View:
     def dim(self) -> int:
         return self.matrix.shape[1]
 
-    @cached_property
+    @lazy
     def centre(self) -> Array:
         return self.polytope.ellipsoid.center @ self.matrix
 
-    @cached_property
+    @lazy
     def stretch(self) -> Array:
         """The symmetric matrix of the MVIE's shadow."""
         _, radii, axes = np.linalg.svd(self.polytope.ellipsoid.frame.basis @ self.matrix, False)
         return (axes.T * radii) @ axes
 
-    @cached_property
+    @lazy
     def shrink(self) -> Array:
         return np.linalg.inv(self.stretch)
 
@@ -69,7 +69,7 @@ class View:
             landed = place + step
         return self.polytope.project(landed)
 
-    @cached_property
+    @lazy
     def round_polytope(self) -> Outline:
         if self.polytope.affine_dim > 3 and isinstance(self.polytope, NamedPolytope):
             # A named polytope's shadow is again one, which spares listing 2ʳ vertices.
@@ -77,7 +77,7 @@ class View:
             return outline((polytope(name, self.dim).vertices - self.centre) @ self.shrink)
         return outline(self.round(self.polytope.vertices))
 
-    @cached_property
+    @lazy
     def shadow(self) -> Outline:
         return self.round_polytope.moved(self.centre, self.stretch)
 
@@ -89,7 +89,7 @@ def axis_names(shape: Polytope) -> list[str]:
     return [f"s{index + 1}" for index in range(shape.dim)]
 
 
-@lru_cache(maxsize=32)
+@kept_on_first_argument
 def view_of(shape: Polytope, axes: Sequence[int] = (0, 1, 2)) -> View:
     """`axes`, a tuple of two or three coordinates, counts only above three dimensions."""
     names, partial = axis_names(shape), shape.affine_dim > 3

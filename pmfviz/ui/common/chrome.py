@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,13 +15,8 @@ from pmfviz.errors import InputError
 Result = TypeVar("Result")
 
 _STYLE = (Path(__file__).parent / "style.css").read_text(encoding="utf-8")
-_PRESENTATION = """
-html { font-size: 21px !important; }
-[data-testid="stSidebar"] { display: none !important; }
-[data-testid="stHeader"] { height: 2.4rem; min-height: 0; }
-[data-testid="stMainBlockContainer"] { padding-top: 2.5rem; }
-.st-key-present { top: 0 !important; }
-"""
+_PRESENTATION = (Path(__file__).parent / "presentation.css").read_text(encoding="utf-8")
+_SCRIPT = (Path(__file__).parent / "page.js").read_text(encoding="utf-8")
 _ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect x="2" y="2" width="28" '
     'height="28" fill="none" stroke="#8a8f98" stroke-width="3"/><circle cx="16" cy="16" r="12" '
@@ -32,7 +28,9 @@ MARKS = {"holds": "✓", "fails": "✗", "undecided": "?"}
 
 def set_up_page() -> None:
     st.set_page_config(page_title="pmfviz", page_icon=_ICON, layout="wide")
-    st.html(f"<style>{_STYLE}{_PRESENTATION * presenting()}</style>")
+    st.session_state.setdefault("presenting", "present" in st.query_params)
+    st.html(f"<style>{_STYLE}{_PRESENTATION if presenting() else ''}</style>")
+    _page_script(id(st.runtime.get_instance()))(key="page-script")
     st.button(
         "Leave presentation" if presenting() else "Present",
         key="present",
@@ -40,6 +38,20 @@ def set_up_page() -> None:
         on_click=st.session_state.update,
         args=({"presenting": not presenting()},),
     )
+
+
+def write_mode() -> None:
+    """The address holds presentation mode, so that a reload or a bookmark keeps it."""
+    if presenting() and "present" not in st.query_params:
+        st.query_params["present"] = "1"
+    elif not presenting() and "present" in st.query_params:
+        del st.query_params["present"]
+
+
+@cache
+def _page_script(_runtime: int) -> Callable[..., Any]:
+    """Registered once for each server."""
+    return st.components.v2.component("page", js=_SCRIPT)
 
 
 def presenting() -> bool:

@@ -12,7 +12,7 @@ from streamlit.web.server.server_util import get_url
 
 from pmfviz.launcher import app_script
 from pmfviz.ui.common.channel import Offers
-from pmfviz.ui.common.chrome import set_up_page
+from pmfviz.ui.common.chrome import set_up_page, write_mode
 
 _PAGES = {
     "explore": "Explore",
@@ -36,6 +36,8 @@ def navigation() -> st.Page:
         for name, title in _PAGES.items()
     ]
     page = st.navigation(pages, position="top")
+    write_mode()  # only now, or it would land on the address of the page that is being left
+    st.session_state.arrived = st.session_state.get("page") != page.title
     st.session_state.page = page.title
     return page
 

@@ -7,43 +7,43 @@ import numpy as np
 from pmfviz.arrays import Array, as_matrix, unit_rows
 from pmfviz.errors import InputError, LimitError
 from pmfviz.figures.view import view_of
+from pmfviz.geometry.polytope import Polytope
 from pmfviz.io.scenes import MAX_EDITED, Scene, as_rows
 from pmfviz.ui.common.gestures import Gesture
 
-_MOST_DRAGGED_IN_3D = 1_000  # more would leave no room to take hold of the picture and turn it
+# By dimension. In 3-D, more would leave no room to take hold of the picture and turn it.
+_MOST_DRAGGED = {2: MAX_EDITED, 3: 1_000}
 _GRIP = 0.05  # of the polytope's width: how far outside its corner a grip stands
 
 
-def handles(scene: Scene, samples: bool = True) -> dict[str, Array]:
+def handles(shape: Polytope, samples: Array) -> dict[str, Array]:
     """What can be dragged, as drawn.
 
     A sample takes the gesture from the corner that it lies on, so each corner also has a grip.
     """
-    shape, found = scene.polytope, {}
-    most = {2: MAX_EDITED, 3: _MOST_DRAGGED_IN_3D}.get(shape.affine_dim, 0)
-    if len(scene.samples) > most:
+    if len(samples) > _MOST_DRAGGED.get(shape.affine_dim, 0):
         return {}
-    if samples:
-        found["sample"] = scene.samples @ view_of(shape).matrix
+    found = {"sample": samples @ view_of(shape).matrix}
     if shape.dim == shape.affine_dim == 2:
-        corners = found["vertex"] = shape.vertices
-        if samples:
-            outwards = unit_rows(corners - corners.mean(axis=0))
-            found["grip"] = corners + _GRIP * np.ptp(corners, axis=0).min() * outwards
+        corners = shape.vertices
+        outwards = unit_rows(corners - corners.mean(axis=0))
+        grips = corners + _GRIP * np.ptp(corners, axis=0).min() * outwards
+        found |= {"vertex": corners, "grip": grips}
     return found
 
 
-def edited(scene: Scene, gesture: Gesture) -> Scene:
-    samples = scene.samples.copy()
+def edited(scene: Scene, gesture: Gesture) -> tuple[Scene, Array]:
+    """A scene that has the new polytope, and the new samples, which it does not hold yet."""
     if gesture.what != "sample":
-        return _with_vertex_moved(scene, gesture)
+        return _vertex_moved(scene, gesture)
     if gesture.action == "delete":
-        return with_samples(scene, np.delete(samples, gesture.index, 0))
+        return scene, np.delete(scene.samples, gesture.index, 0)
     place = view_of(scene.polytope).landing(gesture.at, gesture.reach)
     if gesture.action == "add":
-        return with_samples(scene, np.vstack([samples, place]))
+        return scene, np.vstack([scene.samples, place])
+    samples = scene.samples.copy()
     samples[gesture.index] = place
-    return with_samples(scene, samples)
+    return scene, samples
 
 
 def with_samples(scene: Scene, samples: Array) -> Scene:
@@ -54,10 +54,11 @@ def with_samples(scene: Scene, samples: Array) -> Scene:
     return replace(scene, points=as_rows(as_matrix(samples, "samples", scene.polytope.dim)))
 
 
-def _with_vertex_moved(scene: Scene, gesture: Gesture) -> Scene:
-    vertices = scene.polytope.vertices
-    vertices[gesture.index] += gesture.at - handles(scene)[gesture.what][gesture.index]
+def _vertex_moved(scene: Scene, gesture: Gesture) -> tuple[Scene, Array]:
+    shape = scene.polytope
+    vertices, held = shape.vertices, handles(shape, scene.samples)[gesture.what][gesture.index]
+    vertices[gesture.index] += gesture.at - held
     moved = replace(scene, shape="vertices", rows=as_rows(vertices))
-    if moved.polytope.affine_dim < scene.polytope.affine_dim:
+    if moved.polytope.affine_dim < shape.affine_dim:
         raise InputError("That would flatten the polytope.")
-    return with_samples(moved, moved.polytope.project(scene.samples))
+    return moved, moved.polytope.project(scene.samples)

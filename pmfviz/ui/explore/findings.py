@@ -54,17 +54,24 @@ def nmf_lines(report: NMFReport, brief: bool) -> list[Line]:
 
 
 def show_conditions(lines: Sequence[Line]) -> None:
-    """The first three side by side, and any others below them."""
-    for column, line in zip(st.columns([6, 6, 5]), lines, strict=False):
-        column.markdown(line.markdown)
-    for line in lines[3:]:
+    """The two conditions and the margin side by side, and any other line on its own."""
+    widths = [6, 6, 5]
+    if len(lines) >= len(widths):
+        for column, line in zip(st.columns(widths), lines, strict=False):
+            column.markdown(line.markdown)
+        lines = lines[len(widths) :]
+    for line in lines:
         st.markdown(line.markdown)
 
 
+def show_lines(lines: Sequence[Line]) -> None:
+    """A headline, and the conditions below it."""
+    lines[0].show_boxed()
+    show_conditions(lines[1:])
+
+
 def show_verdicts(report: ScatteringReport, shape: Polytope) -> None:
-    finding, *conditions = verdict_lines(report, shape)
-    finding.show_boxed()
-    show_conditions(conditions)
+    show_lines(verdict_lines(report, shape))
 
 
 def show_nmf(report: NMFReport, brief: bool) -> None:

@@ -13,6 +13,7 @@ from pmfviz.io.scenes import Scene
 from pmfviz.scattering.samplers import METHODS
 from pmfviz.ui.explore.polytope_editor import built_inequalities, feature_builder, own_polytope
 from pmfviz.ui.explore.scene_store import SceneStore, showing
+from pmfviz.ui.explore.verdicts import is_small
 
 _BUILDER, _OWN = "Build from features", "Your own"
 _POLYTOPE_HELP = (
@@ -33,7 +34,7 @@ def scene_controls(store: SceneStore, axes: bool = True) -> None:
     _sampler_controls(store)
     if axes:
         with suppress(InputError):  # the page says what is wrong with the polytope
-            _view_controls(store)
+            view_controls(store)
 
 
 def polytope_controls(store: SceneStore) -> None:
@@ -93,11 +94,12 @@ def _sampler_controls(store: SceneStore) -> None:
         st.caption(f"{len(scene.points):,} edited samples. A change above draws new ones.")
         return
     with suppress(InputError):
-        if scene.count > scene.n:
+        # Counting a large polytope's edges is work for a job.
+        if (scene.shape in NAMES or is_small(scene)) and scene.count > scene.n:
             st.caption(f"This sampler needs {scene.count:,} samples here, so it draws that many.")
 
 
-def _view_controls(store: SceneStore) -> None:
+def view_controls(store: SceneStore) -> None:
     view = scene_view(store.scene)
     if not view.partial:
         return

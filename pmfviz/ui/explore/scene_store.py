@@ -10,7 +10,6 @@ import streamlit as st
 from pmfviz.arrays import Array
 from pmfviz.errors import InputError
 from pmfviz.io.scenes import Scene
-from pmfviz.scattering.mend import mend
 from pmfviz.scattering.samplers import sample
 from pmfviz.ui.common.chrome import plain
 from pmfviz.ui.common.gestures import Gesture
@@ -79,11 +78,8 @@ class SceneStore:
         new = sample(scene.polytope, count, method, [scene.seed, len(scene.samples)], **options)
         self.set_samples(np.vstack([scene.samples, new]))
 
-    def mend(self) -> None:
-        self.set_samples(mend(self.scene.samples, self.scene.polytope))
-
     def edit(self, gesture: Gesture) -> None:
-        self.set(edited(self.scene, gesture))
+        self.set(with_samples(*edited(self.scene, gesture)))
 
 
 def showing(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:

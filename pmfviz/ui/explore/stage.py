@@ -1,101 +1,115 @@
-"""The two domains of a scene, live, with the buttons that edit it."""
+"""A scene's figures, live, with the buttons that edit it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from pmfviz.figures.domains import Domains, domains
-from pmfviz.figures.traces import POLYTOPE, dots
+from pmfviz.arrays import Array
 from pmfviz.io.scenes import MAX_EDITED, Scene
 from pmfviz.scattering.check import check_scattering
 from pmfviz.scattering.guarantee import guarantee
-from pmfviz.scattering.report import ScatteringReport, Verdict
-from pmfviz.ui.common.chrome import Line, presenting, remember
+from pmfviz.scattering.mend import mend
+from pmfviz.scattering.report import Verdict
+from pmfviz.ui.common.chrome import Line
 from pmfviz.ui.common.gestures import Frame, Gesture, Live
 from pmfviz.ui.common.live_chart import live_charts
+from pmfviz.ui.common.work import forget, work
 from pmfviz.ui.explore.details import show_rival
 from pmfviz.ui.explore.edits import edited, handles
+from pmfviz.ui.explore.pictures import Picture, Staging, has_cone, picture
 from pmfviz.ui.explore.scene_controls import scene_view
 from pmfviz.ui.explore.scene_store import SceneStore
+from pmfviz.ui.explore.verdicts import checked, is_small
 
-Words = Callable[[Scene, ScatteringReport], Mapping[str, Sequence[Line]]]
-_PREVIEW_SECONDS = 1.0
+Words = Callable[[Picture], Mapping[str, Sequence[Line]]]
+_PREVIEW_SECONDS = 0.5  # for the check of one frame, which takes a millisecond as a rule
 
 
-def show_domains(
-    store: SceneStore,
-    report: ScatteringReport | None,
-    room_below: float,
-    words: Words,
-    polar: bool = True,
-    only: tuple[str, ...] = (),
-) -> None:
-    """`words` gives the lines that follow a drag. `only` names the objects to show, if not all."""
-    scene, key = store.scene, f"domains-{store.name}"
+class Stage:
+    """Making one checks the scene and builds its figures. Stop may end the page there."""
 
-    def picture(scene: Scene, report: ScatteringReport | None) -> Domains:
-        both = domains(scene.samples, scene_view(scene), None if only else report)
-        traces = [trace for trace in both.sample["data"] if not only or trace["name"] in only]
-        grips = handles(scene, samples=not only)
-        if "vertex" in grips:
-            squares = dots(
-                grips.get("grip", grips["vertex"]), "grips", POLYTOPE, 9, symbol="square"
+    def __init__(self, store: SceneStore, staging: Staging) -> None:
+        self.store, self.staging = store, staging
+        self.scene = scene = store.scene
+        report = checked(scene)
+        self.handles = self._handles(scene, scene.samples)
+        grips = _grips(self.handles)
+        task = partial(picture, scene.samples, scene_view(scene), report, staging, grips)
+        key = scene, staging, report.ss2
+        if (drawn := work("picture", key, task, "Drawing", quick=is_small(scene))) is None:
+            st.stop()
+        self.picture: Picture = drawn
+
+    def show(self, room_below: float, words: Words) -> None:
+        """`words` gives the lines that follow a drag, by the keys of their containers."""
+        key = f"domains-{self.store.name}"
+
+        def preview(gesture: Gesture) -> Frame:
+            now = self.preview(gesture)
+            return Frame({key: now.figures}, words(now))
+
+        commit = partial(self.store.attempt, self.store.edit)
+        live_charts(
+            self.picture.figures,
+            key,
+            300,
+            room_below=room_below,
+            linked=self.picture.nmf is None,
+            pairs=self.picture.domains.pairs if self.picture.domains else (),
+            live=Live(preview, self.handles, commit, double_click=not self.staging.only),
+        )
+
+    def preview(self, gesture: Gesture) -> Picture:
+        scene, samples = edited(self.scene, gesture)
+        report = check_scattering(samples, scene.polytope, time_limit=_PREVIEW_SECONDS)
+        grips = _grips(self._handles(scene, samples))
+        return picture(samples, scene_view(scene), report, self.staging, grips)
+
+    def _handles(self, scene: Scene, samples: Array) -> dict[str, Array]:
+        found = handles(scene.polytope, samples) if is_small(scene) else {}
+        if self.staging.only:
+            return {"vertex": found["vertex"]}
+        return found
+
+    def show_buttons(self) -> None:
+        store, scene, report = self.store, self.scene, self.picture.report
+        room = MAX_EDITED - len(scene.samples)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            for count in (1, 100):
+                add = partial(store.attempt, store.add, count)
+                st.button(f"Add {count}", on_click=add, disabled=room < count)
+            mending = st.button(
+                "Mend it",
+                disabled=report.ss2 != Verdict.FAILS or room < 1,
+                help="Add the few samples that make both conditions hold.",
             )
-            traces.append(squares | {"showlegend": False})
-        return replace(both, sample=both.sample | {"data": traces})
+            rival = st.button(
+                "Find a rival",
+                disabled=guarantee(report, scene.polytope).verdict != Verdict.FAILS,
+                help="Search for a wrong factorization that Det-Max likes at least as well.",
+            )
+            st.button("Undo", on_click=store.undo, disabled=not store.history)
+            st.button("Reset", on_click=store.reset)
+            if has_cone(scene.samples):
+                st.toggle("NMF's cone", **store.bound("cone"))
+        task = partial(mend, scene.samples, scene.polytope)
+        mended = work("mend", scene, task, "Mending", start=mending, quick=is_small(scene))
+        if mended is not None:
+            forget("mend")  # or Undo would mend it again
+            store.attempt(store.set_samples, mended)
+            st.rerun()
+        if rival:
+            show_rival(scene)
 
-    def preview(gesture: Gesture) -> Frame:
-        now = edited(scene, gesture)
-        found = check_scattering(now.samples, now.polytope, time_limit=_PREVIEW_SECONDS)
-        both = picture(now, found)
-        return Frame({key: [both.sample, both.polar][: 1 + polar]}, words(now, found))
-
-    both = remember("domains", (key, scene, report and report.ss2), partial(picture, scene, report))
-    commit = partial(store.attempt, store.edit)
-    live_charts(
-        [both.sample, both.polar][: 1 + polar],
-        key,
-        300,
-        room_below=room_below,
-        linked=True,
-        pairs=both.pairs if polar else (),
-        live=Live(preview, handles(scene, samples=not only), commit, double_click=not only),
-    )
-
-
-def _hint(scene: Scene) -> str:
-    movable = handles(scene)
-    if not movable:
-        return "Point at a vertex or a grey dot to see its twin."
-    if scene.polytope.affine_dim == 3:
-        return "Drag a sample to move it, or the background to turn the picture."
-    what = "a sample or a corner" if "vertex" in movable else "a sample"
-    return f"Drag {what}. Double-click adds or deletes. Scroll to zoom."
+    @property
+    def hint(self) -> str:
+        if not self.handles:
+            return "Point at a vertex or a grey dot to see its twin."
+        if self.scene.polytope.affine_dim == 3:
+            return "Drag a sample, or turn the picture."
+        return "Drag a point. Double-click adds or deletes."
 
 
-def edit_buttons(store: SceneStore, report: ScatteringReport) -> None:
-    scene = store.scene
-    room = MAX_EDITED - len(scene.samples)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        for count in (1, 100):
-            add = partial(store.attempt, store.add, count)
-            st.button(f"Add {count}", on_click=add, disabled=room < count)
-        st.button(
-            "Mend it",
-            on_click=partial(store.attempt, store.mend),
-            disabled=report.ss2 != Verdict.FAILS or room < 1,
-            help="Add the few samples that make both conditions hold.",
-        )
-        rival = st.button(
-            "Find a rival",
-            disabled=guarantee(report, scene.polytope).verdict != Verdict.FAILS,
-            help="Search for a wrong factorization that Det-Max likes at least as well.",
-        )
-        st.button("Undo", on_click=store.undo, disabled=not store.history)
-        st.button("Reset", on_click=store.reset)
-        if not presenting():
-            st.caption(_hint(scene))
-    if rival:
-        show_rival(scene)
+def _grips(found: Mapping[str, Array]) -> Array | None:
+    return found.get("grip", found.get("vertex"))

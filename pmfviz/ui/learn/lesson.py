@@ -1,9 +1,10 @@
 """The lesson's words."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
+from pmfviz.ui.common.chrome import Line
 from pmfviz.ui.learn import lesson_figures as figures
+from pmfviz.ui.learn.plays import Dragging, Sliding
 
 
 @dataclass(frozen=True)
@@ -12,7 +13,12 @@ class Step:
     text: str
     challenge: str
     answer: str
-    play: Callable[[], bool]
+    play: Sliding | Dragging
+
+    def challenge_line(self, solved: bool) -> Line:
+        if solved:
+            return Line.finding(True, "Solved.", self.answer)
+        return Line.finding(None, "Your turn.", self.challenge)
 
 
 STEPS = [

@@ -11,6 +11,26 @@ function child(parent, tag, className) {
 
 const rem = () => parseFloat(getComputedStyle(document.documentElement).fontSize);
 
+// Beside a picture of equal scales if there is room, since height is what a screen is short of.
+function placeLegend(layout, data, size) {
+  const { margin, width, height } = layout, fixed = margin.autoexpand === false, line = 1.5 * size;
+  const entries = data.filter(({ showlegend }) => showlegend !== false).map(({ name = "" }) => 48 + 0.5 * size * name.length);
+  const widest = Math.max(0, ...entries);
+  if (widest < 11 * size && width - widest > 0.92 * height + (fixed ? margin.l / 2 : 0)) {
+    const spare = (width - widest - height) / 2;
+    Object.assign(layout.legend, { orientation: "v", xref: "container", x: 1 - Math.max(0, spare) / width, xanchor: "right", yref: "paper", y: 0.5, yanchor: "middle" });
+    if (fixed) Object.assign(margin, { r: widest, b: margin.b - line });
+  } else if (fixed && entries.reduce((sum, entry) => sum + entry, 0) > width) {
+    margin.b += line * (Math.ceil(entries.length / Math.max(1, Math.floor(width / widest))) - 1);
+  }
+}
+
+// Points and lines grow with the type, for the back of a lecture hall.
+function enlarged(trace, scale) {
+  const times = (part, name) => (typeof trace[part]?.[name] === "number" ? { [part]: { ...trace[part], [name]: trace[part][name] * scale } } : {});
+  return { ...trace, ...times("marker", "size"), ...times("line", "width") };
+}
+
 class Cell {
   constructor(row, side) {
     Object.assign(this, { row, side, element: child(row.element, "div", "pmf-cell"), zooms: 0 });
@@ -34,7 +54,7 @@ class Cell {
   async draw(figure) {
     const { plot, row, side } = this, layout = this.dressed(figure);
     const editable = side === 0 && !layout.scene && Boolean(row.content.live?.doubleClick);
-    const data = [...figure.data];
+    const data = figure.data.map((trace) => enlarged(trace, this.scale));
     if (layout.scene) {
       layout.scene.camera = row.cameras.of(side) ?? layout.scene.camera;
       if (row.content.pairs.length) data.push(...row.duality.traces(side, layout.font.color));
@@ -52,22 +72,17 @@ class Cell {
 
   // The layout in the page's colours, with type that grows as the page's does.
   dressed({ layout: given, data }) {
-    const { row, plot } = this, layout = structuredClone(given), scale = rem() / 16, size = 13 * scale;
+    const { row, plot } = this, layout = structuredClone(given), scale = (this.scale = rem() / 16), size = 13 * scale;
     [layout.width, layout.height] = [plot.clientWidth, plot.clientHeight];
     layout.font = { color: row.theme("text-color"), family: row.theme("font"), size };
     layout.paper_bgcolor = row.theme("background-color");
     layout.modebar = { orientation: "v", bgcolor: "rgba(0,0,0,0)", color: GREY, activecolor: layout.font.color };
-    layout.legend = { ...layout.legend, font: { size } };
     const margin = (layout.margin ??= {});
     if (margin.t) margin.t *= scale;
-    if (margin.autoexpand === false) {
-      // Fixed margins must leave room for each line that the legend takes.
-      const names = data.filter(({ showlegend }) => showlegend !== false).map(({ name = "" }) => name.length);
-      const columns = Math.floor(layout.width / (46 + 0.5 * size * Math.max(...names)));
-      const inOneLine = names.reduce((sum, length) => sum + 46 + 0.5 * size * length, 0) < layout.width;
-      const lines = inOneLine ? 1 : Math.ceil(names.length / Math.max(1, columns));
-      Object.assign(margin, { l: margin.l * scale, b: margin.b * scale + (lines - 1) * 1.5 * size });
-    }
+    if (margin.autoexpand === false) Object.assign(margin, { l: margin.l * scale, b: margin.b * scale });
+    layout.legend = { ...layout.legend, font: { size } };
+    const equalScales = layout.scene || layout.yaxis?.scaleanchor;
+    if (equalScales && layout.showlegend !== false) placeLegend(layout, data, size);
     return layout;
   }
 
@@ -100,7 +115,7 @@ class Cell {
   // One frame of a gesture. What the canvas cannot paint, plotly draws when it has the time.
   async flash(figure) {
     if (!isDrawn(this.plot)) return;
-    if (canPaint(figure)) return this.painter.paint(figure);
+    if (canPaint(figure)) return this.painter.paint({ ...figure, data: figure.data.map((trace) => enlarged(trace, this.scale)) });
     if (this.drawing) return;
     this.drawing = this.row.altered = true;
     await this.draw(figure).finally(() => { this.drawing = false; });

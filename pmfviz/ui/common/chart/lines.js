@@ -6,10 +6,14 @@ class Lines {
   constructor(row) {
     this.row = row;
     this.covers = new Map();
+    this.seen = new Set();
   }
 
   show(key, lines) {
-    const holders = document.querySelectorAll(`.st-key-${key} [data-testid=stMarkdownContainer]`);
+    const container = document.querySelector(`.st-key-${key}`);
+    if (!container) return;
+    this.hold(container);
+    const holders = container.querySelectorAll("[data-testid=stMarkdownContainer]");
     lines.forEach((line, index) => {
       const holder = holders[index], said = JSON.stringify(line);
       if (!holder || holder.dataset.pmfLine === said) return;
@@ -19,6 +23,15 @@ class Lines {
       cover.replaceChildren(part("strong", line.strong), ` ${line.text}`, ...(line.small ? [part("small", line.small)] : []));
       this.tint(holder, TONES.get(line.good));
     });
+  }
+
+  // Words above the figure must not push it about under the pointer when they take another line.
+  hold(container) {
+    if (this.seen.has(container)) return;
+    this.seen.add(container);
+    const [words, figure] = [container, this.row.element].map((element) => element.getBoundingClientRect());
+    if (words.bottom > figure.top || words.right < figure.left) return;
+    Object.assign(container.style, { minHeight: `${words.height}px`, maxHeight: `${words.height}px` });
   }
 
   tint(holder, tone) {
@@ -34,6 +47,8 @@ class Lines {
       delete holder.dataset.pmfLine;
       this.tint(holder, null);
     }
+    for (const { style } of this.seen) style.minHeight = style.maxHeight = "";
     this.covers.clear();
+    this.seen.clear();
   }
 }
