@@ -54,13 +54,3 @@ async def open_browser(_: st.App) -> AsyncIterator[None]:
 def load_solver() -> None:
     """Call last on a page with a Run button: torch then loads while the visitor reads."""
     import_module("pmfviz.factorization.fit")
-
-
-def enter_page() -> None:
-    """Every page starts with this.
-
-    Until a server has met st.navigation, it runs a deep link's file from pages/ without app.py.
-    """
-    if "page" not in st.session_state:
-        navigation()
-        st.rerun()

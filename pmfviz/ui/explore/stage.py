@@ -93,7 +93,8 @@ class Stage:
             st.button("Reset", on_click=store.reset)
             if has_cone(scene.samples):
                 st.toggle("NMF's cone", **store.bound("cone"))
-        task = partial(mend, scene.samples, scene.polytope)
+        samples, shape = scene.samples, scene.polytope
+        task = lambda progress: mend(samples, shape)  # noqa: E731
         mended = work("mend", scene, task, "Mending", start=mending, quick=is_small(scene))
         if mended is not None:
             forget("mend")  # or Undo would mend it again
