@@ -3,14 +3,16 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Generic, TypeVar
 
-from pmfviz.errors import LimitError, Stopped
-from pmfviz.workers import Answer, Pool, Worker
+import psutil
+
+from pmfviz.errors import InputError, LimitError, Stopped
+from pmfviz.workers import LARGE_GIGABYTES, Answer, Pool, Worker
 
 Result = TypeVar("Result")
 
@@ -20,6 +22,8 @@ _QUICK = 0.15  # of processor time, for an attempt in the caller's own thread
 _STOP_GRACE = 0.5  # to heed `progress`, which saves the worker and any partial result
 _PAUSE_AFTER = 0.3  # with nobody attending
 _ABANDON_AFTER = 3.0
+
+_RESERVE = 500_000_000  # bytes of the machine's memory
 
 
 @dataclass(frozen=True)
@@ -41,13 +45,20 @@ class Job(Generic[Result]):
 
     The task may call `progress(share, so_far)` to show an interim result. A `quick` task is first
     tried in this thread, and moves to a worker only if it turns out to be long. Say so only of a
-    task whose every step between two calls of `progress` is short.
+    task whose every step between two calls of `progress` is short. A job that needs a worker first
+    abandons those that it is `replacing`.
     """
 
-    def __init__(self, task: Callable[..., Result], quick: bool = False, caps: Caps = CAPS) -> None:
+    def __init__(
+        self,
+        task: Callable[..., Result],
+        quick: bool = False,
+        replacing: Sequence["Job[Any]"] = (),
+        caps: Caps = CAPS,
+    ) -> None:
         self.share = 0.0
         self.so_far: Any = None
-        self.queued = True
+        self.queued = False
         self.stopped = False
         self.abandoned = False
         self._caps = caps
@@ -56,7 +67,7 @@ class Job(Generic[Result]):
         self._done = threading.Event()
         self._answer = _attempt(task) if quick else None
         if self._answer is None:
-            threading.Thread(target=self._run, args=(task,), daemon=True).start()
+            threading.Thread(target=self._run, args=(task, replacing), daemon=True).start()
         else:
             self._done.set()
 
@@ -80,6 +91,11 @@ class Job(Generic[Result]):
         if not self._done.is_set():
             self.stopped = True
 
+    def abandon(self) -> None:
+        """Stop, with no use for a partial result."""
+        if not (self._done.is_set() or self.stopped):
+            self.abandoned = self.stopped = True
+
     @property
     def failed(self) -> bool:
         return self._answer is not None and self._answer.error is not None
@@ -92,8 +108,12 @@ class Job(Generic[Result]):
             raise self._answer.error.with_traceback(None)
         return self._answer.value
 
-    def _run(self, task: Callable[..., Result]) -> None:
+    def _run(self, task: Callable[..., Result], replacing: Sequence["Job[Any]"]) -> None:
+        for job in replacing:
+            job.abandon()
+            job._done.wait()
         try:
+            self.queued = True
             with _pool.lend(self._wanted) as worker:
                 self.queued = False
                 worker.begin(task)
@@ -103,8 +123,8 @@ class Job(Generic[Result]):
         self._done.set()
 
     def _wanted(self) -> bool:
-        if self._unattended() > _ABANDON_AFTER and not self.stopped:
-            self.stopped = self.abandoned = True
+        if self._unattended() > _ABANDON_AFTER:
+            self.abandon()
         return not self.stopped
 
     def _unattended(self) -> float:
@@ -116,8 +136,7 @@ class Job(Generic[Result]):
             worker.pause(self._unattended() > _PAUSE_AFTER)
             if answer := self._listen(worker):
                 return answer
-            if worker.gigabytes() > self._caps.gigabytes:
-                raise _refusal(f"needs more than {self._caps.gigabytes:g} GB of memory")
+            self._limit_memory(worker.gigabytes())
             if time.monotonic() > deadline:
                 raise _refusal(f"takes more than {self._caps.seconds:g} seconds")
         worker.ask_to_stop()
@@ -126,6 +145,13 @@ class Job(Generic[Result]):
             if answer := self._listen(worker):
                 return answer
         raise Stopped
+
+    def _limit_memory(self, gigabytes: float) -> None:
+        if gigabytes > self._caps.gigabytes:
+            raise _refusal(f"needs more than {self._caps.gigabytes:g} GB of memory")
+        # Several jobs within the cap can still fill a small machine, which then stalls everyone.
+        if gigabytes > LARGE_GIGABYTES and psutil.virtual_memory().available < _RESERVE:
+            raise LimitError("This machine is short of memory. Try later, or a smaller problem.")
 
     def _listen(self, worker: Worker) -> Answer | None:
         news = worker.receive(_TICK)
@@ -158,7 +184,7 @@ def _attempt(task: Callable[..., Any]) -> Answer | None:
     with suppress(Stopped):
         try:
             answer = Answer(task(progress=progress))
-        except ValueError as error:
+        except InputError as error:
             answer = Answer(error=error)
         if not cut_short:
             return answer

@@ -20,14 +20,18 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any
 
 import cloudpickle
+import numpy as np
 import psutil
 
-from pmfviz.errors import SolveError, Stopped
+from pmfviz.errors import LimitError, SolveError, Stopped
 
 _REPORT_EVERY = 0.1  # seconds
 _LONG_JOB = 1.0  # seconds, after which nobody should wait for a job's worker to come free
-_MOST_IDLE_GIGABYTES = 1.0  # a worker that stays larger after its job is not kept
-_STOP = b""
+LARGE_GIGABYTES = 1.0  # a worker that stays larger after its job is not kept
+
+# A pickle, then the memory of the arrays in it. That travels uncopied, with the interpreter free.
+Message = list[Any]
+_STOP: Message = []
 
 
 @dataclass(frozen=True)
@@ -57,14 +61,14 @@ class Worker:
             process_group=0,
         )
         self._process.nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
-        self._news: SimpleQueue[bytes | None] = SimpleQueue()
-        self._orders: SimpleQueue[bytes | None] = SimpleQueue()
+        self._news: SimpleQueue[Message | None] = SimpleQueue()
+        self._orders: SimpleQueue[Message | None] = SimpleQueue()
         # Pipes block, and a job must stay stoppable while its worker starts or a table travels.
         threading.Thread(target=self._read, daemon=True).start()
         threading.Thread(target=self._write, daemon=True).start()
 
     def begin(self, task: Callable[..., Any]) -> None:
-        self._orders.put(cloudpickle.dumps(task))
+        self._orders.put(_pack(task))
         self.busy = True
 
     def receive(self, seconds: float) -> Report | Answer | None:
@@ -74,7 +78,7 @@ class Worker:
             return None
         if message is None:
             raise SolveError("The work ended abruptly. The machine may have run out of memory.")
-        news = pickle.loads(message)
+        news = _unpack(message)
         self.busy = not isinstance(news, Answer)
         return news
 
@@ -107,13 +111,14 @@ class Worker:
         with self._process.stdout as pipe:
             for message in _messages(pipe):
                 self._news.put(message)
+                del message  # it may hold a large table
         self._news.put(None)
 
     def _write(self) -> None:
         with suppress(OSError), self._process.stdin as pipe:
             while (order := self._orders.get()) is not None:
                 _send(pipe, order)
-                del order  # it may hold a large table
+                del order
 
 
 class Pool:
@@ -133,7 +138,7 @@ class Pool:
         try:
             yield worker
         finally:
-            if worker.busy or worker.gigabytes() > _MOST_IDLE_GIGABYTES:
+            if worker.busy or worker.gigabytes() > LARGE_GIGABYTES:
                 worker.end()
             worker.pause(False)
             with self._changed:
@@ -172,12 +177,12 @@ def serve() -> None:
     """A worker's whole life."""
     pipe = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a solver prints must not end up among the messages
-    tasks: SimpleQueue[tuple[bytes, threading.Event]] = SimpleQueue()
+    tasks: SimpleQueue[tuple[Message, threading.Event]] = SimpleQueue()
 
     def listen() -> None:
         stop = threading.Event()
         for order in _messages(sys.stdin.buffer):
-            if order == _STOP:
+            if not order:
                 stop.set()
             else:
                 stop = threading.Event()
@@ -192,31 +197,53 @@ def serve() -> None:
     os._exit(0)
 
 
-def _perform(order: bytes, stop: threading.Event, pipe: IO[bytes]) -> bytes:
-    next_report, unsent = 0.0, None
+def _perform(order: Message, stop: threading.Event, pipe: IO[bytes]) -> Message:
+    next_report, unsent, sending = 0.0, None, threading.Lock()
 
     def progress(share: float, so_far: Any = None) -> bool:
         nonlocal next_report, unsent
         unsent = unsent if so_far is None else so_far
-        if time.monotonic() >= next_report:
-            _send(pipe, cloudpickle.dumps(Report(float(share), unsent)))
-            next_report, unsent = time.monotonic() + _REPORT_EVERY, None
+        with sending:  # a task may report from several threads
+            if time.monotonic() >= next_report:
+                _send(pipe, _pack(Report(float(share), unsent)))
+                next_report, unsent = time.monotonic() + _REPORT_EVERY, None
         return not stop.is_set()
 
     try:
-        return cloudpickle.dumps(Answer(pickle.loads(order)(progress=progress)))
+        return _pack(Answer(_unpack(order)(progress=progress)))
+    except MemoryError:
+        return _pack(Answer(error=LimitError("This work needs more memory than the machine has.")))
     except Exception as error:
-        if not isinstance(error, Stopped):
-            error.add_note(f"In the worker:\n{traceback.format_exc()}")
-        return cloudpickle.dumps(Answer(error=error))
+        error.add_note(f"In the worker:\n{traceback.format_exc()}")
+        return _pack(Answer(error=error))
 
 
-def _send(pipe: IO[bytes], message: bytes) -> None:
-    pickle.dump(message, pipe)
+def _pack(value: Any) -> Message:
+    arrays: list[pickle.PickleBuffer] = []
+    head = cloudpickle.dumps(value, protocol=5, buffer_callback=arrays.append)
+    return [head, *(array.raw() for array in arrays)]
+
+
+def _unpack(message: Message) -> Any:
+    """Takes the pickle out of the message, since it may hold a whole file."""
+    return pickle.loads(message.pop(0), buffers=message)
+
+
+def _send(pipe: IO[bytes], message: Message) -> None:
+    pickle.dump([len(part) for part in message], pipe)
+    pipe.writelines(message)
     pipe.flush()
 
 
-def _messages(pipe: IO[bytes]) -> Iterator[bytes]:
-    with suppress(EOFError, pickle.UnpicklingError):  # the other side is gone
+def _messages(pipe: Any) -> Iterator[Message]:
+    """Until the other side is gone."""
+
+    def read(size: int) -> Any:
+        part = np.empty(size, dtype=np.uint8)
+        if pipe.readinto(part) < size:
+            raise EOFError
+        return part
+
+    with suppress(EOFError, pickle.UnpicklingError):
         while True:
-            yield pickle.load(pipe)
+            yield [read(size) for size in pickle.load(pipe)]

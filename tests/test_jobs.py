@@ -1,5 +1,8 @@
 import os
+import subprocess
+import sys
 import time
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -50,6 +53,9 @@ def test_a_result_comes_from_another_process_that_is_used_again():
     table = np.arange(3e6).reshape(-1, 3)
     doubled, first = Job(lambda progress: (2 * table, os.getpid())).result()
     assert np.array_equal(doubled, 2 * table)
+    odd = [table.T, table[::2, 1], np.empty((0, 3)), b"bytes", np.array(["a", None])]
+    for back, sent in zip(Job(lambda progress: odd).result(), odd, strict=True):
+        assert np.array_equal(back, sent)
     assert Job(lambda progress: os.getpid()).result() == first != os.getpid()
 
 
@@ -136,3 +142,32 @@ def test_jobs_past_the_cap_wait_in_line_and_can_leave_it(heedful, monkeypatch):
     first.stop()
     assert third.result() == "served"
     jobs._pool.workers[0].end()
+
+
+def test_a_job_takes_over_the_warm_worker_of_one_that_it_replaces(heedful, monkeypatch):
+    monkeypatch.setattr(jobs, "_STOP_GRACE", 60)
+    old, done = begun(heedful), Job(lambda progress: 1, quick=True)
+    with old.attended():
+        assert Job(lambda progress: os.getpid(), replacing=[old, done]).result() == old.so_far
+    assert (old.abandoned, done.abandoned) == (True, False)
+
+
+def test_a_large_job_gives_way_when_the_machine_is_full(deaf, monkeypatch):
+    monkeypatch.setattr(jobs, "LARGE_GIGABYTES", 0)
+    monkeypatch.setattr(jobs, "_RESERVE", psutil.virtual_memory().total)
+    with pytest.raises(LimitError, match="short of memory"):
+        Job(deaf).result()
+
+
+def test_a_worker_ends_with_a_server_that_is_killed():
+    script = """
+import os, signal
+from pmfviz.jobs import Job
+job = Job(lambda progress: [progress(0, os.getpid()) for _ in iter(int, 1)])
+while not (job.wait(0.01) or job.so_far): pass
+print(job.so_far, flush=True)
+os.kill(os.getpid(), signal.SIGKILL)
+"""
+    worker = int(subprocess.run([sys.executable, "-c", script], stdout=subprocess.PIPE).stdout)
+    with suppress(psutil.NoSuchProcess):
+        until(lambda: psutil.Process(worker).status() == psutil.STATUS_ZOMBIE)

@@ -11,6 +11,10 @@ from truths import ROOT
 from pmfviz.io.scenes import Scene
 
 VERDICT = "Recovery is"
+WATCH_FOR_A_FLASH = """() => new MutationObserver(() => {
+    const boxes = [...document.querySelectorAll('[data-testid=stAlertContentSuccess]')];
+    window.flashed ||= boxes.some((box) => box.checkVisibility({ visibilityProperty: true }));
+}).observe(document.body, { subtree: true, childList: true, attributes: true })"""
 
 
 @pytest.fixture(scope="module")
@@ -61,11 +65,13 @@ def test_the_last_verdict_is_gone_while_the_next_is_found(new_visitor, server):
     page.keyboard.press("Enter")
     expect(own_stop(page)).to_be_visible(timeout=60_000)
     expect(shown(page, VERDICT)).to_have_count(0)
+    page.evaluate(WATCH_FOR_A_FLASH)
     expect(page.locator(".pmf-plot").filter(visible=True)).to_have_count(0)
     own_stop(page).click()
     visitor.settle()
     expect(shown(page, "Stopped.")).to_have_count(1)
     expect(shown(page, "Recovery is guaranteed")).to_have_count(0)
+    assert not page.evaluate("window.flashed")
     until(page, lambda: not working(server))
     visitor.type("Dimension r", 2)
     visitor.sees("Recovery is guaranteed")

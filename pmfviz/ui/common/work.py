@@ -44,23 +44,27 @@ def work(
 
     Call this outside fragments and dialogs, whose buttons cannot interrupt a waiting page.
     """
-    place = st.empty()
+    mark, place = st.empty(), st.empty()
     if st.session_state.pop(f"work:again:{slot}", False):
         start = True
     job = _job(slot, key)
     if job is not None and start and (job.stopped or job.failed):
         job = None
     if job is None:
+        slots = _slots()
+        # A visitor has one job at a time.
+        running = [held.job for held in slots.values() if not held.job.wait(0)]
         forget(slot)
         if start is False:
             return None
-        job = _begin(slot, key, task, quick)
+        job = Job(task, quick, replacing=running)
+        slots[slot] = _Held(key, job)
     with job.attended():
         if not job.wait(_UNSEEN):
+            mark.html(f'<i class="pmf-worked"></i><style>{_STYLE}</style>')
             _show_progress(place, slot, job, label, preview)
     if job.stopped:
-        with place:
-            _show_stopped(slot, "stopped")
+        _show_stopped(slot, "stopped")
     try:
         return job.result()
     except Stopped:
@@ -82,7 +86,7 @@ def was_stopped(slot: str, key: Any) -> bool:
 def forget(slot: str) -> None:
     """Stop the slot's work and drop its result."""
     if held := _slots().pop(slot, None):
-        held.job.stop()
+        held.job.abandon()
 
 
 def _slots() -> dict[str, _Held]:
@@ -96,17 +100,6 @@ def _job(slot: str, key: Any) -> Job[Any] | None:
     return held.job
 
 
-def _begin(slot: str, key: Any, task: Callable[..., Result], quick: bool) -> Job[Result]:
-    """A visitor has one job at a time."""
-    slots = _slots()
-    job = Job(task, quick)
-    if not job.wait(0):
-        for name in [name for name, held in slots.items() if not held.job.wait(0)]:
-            slots.pop(name).job.stop()
-    slots[slot] = _Held(key, job)
-    return job
-
-
 def _show_progress(
     place: DeltaGenerator,
     slot: str,
@@ -116,7 +109,6 @@ def _show_progress(
 ) -> None:
     """Until the job ends, or a control, the header's Stop or a closed tab ends this script."""
     with place.container(key=f"work-box-{slot}"):
-        st.html(f"<style>{_STYLE}</style>")
         with st.container(key=f"work-going-{slot}", horizontal=True, vertical_alignment="center"):
             bar = st.empty()
             st.button("Stop", key=f"stop:{slot}", on_click=job.stop)
