@@ -12,6 +12,7 @@ from pmfviz.errors import Stopped
 from pmfviz.jobs import Job, Result
 
 _STYLE = (Path(__file__).parent / "work.css").read_text(encoding="utf-8")
+_HIDE_STALE = f'<i class="pmf-worked"></i><style>{_STYLE}</style>'
 _UNSEEN = 0.2  # seconds; work that ends sooner shows no bar, so that the page does not flicker
 _TICK = 0.1
 
@@ -44,7 +45,9 @@ def work(
 
     Call this outside fragments and dialogs, whose buttons cannot interrupt a waiting page.
     """
-    mark, place = st.empty(), st.empty()
+    # A run that was cut short while it waited has left the results of the run before it.
+    mark = st.html(_HIDE_STALE) if st.session_state.pop("work:waiting", False) else st.empty()
+    place = st.empty()
     if st.session_state.pop(f"work:again:{slot}", False):
         start = True
     job = _job(slot, key)
@@ -61,8 +64,10 @@ def work(
         slots[slot] = _Held(key, job)
     with job.attended():
         if not job.wait(_UNSEEN):
-            mark.html(f'<i class="pmf-worked"></i><style>{_STYLE}</style>')
+            st.session_state["work:waiting"] = True
+            mark.html(_HIDE_STALE)
             _show_progress(place, slot, job, label, preview)
+            st.session_state["work:waiting"] = False
     if job.stopped:
         _show_stopped(slot, "stopped")
     try:
