@@ -16,11 +16,10 @@ from pmfviz.scattering.report import ScatteringReport
 from pmfviz.ui.common.live_chart import live_charts
 from pmfviz.ui.common.work import work
 from pmfviz.ui.explore import tasks
-from pmfviz.ui.explore.findings import show_nmf
 from pmfviz.ui.explore.polytope_editor import number_table
 from pmfviz.ui.explore.scene_controls import scene_view
 from pmfviz.ui.explore.scene_store import SceneStore
-from pmfviz.ui.explore.verdicts import SMALL_DIM, geometry_of, is_small
+from pmfviz.ui.explore.verdicts import SMALL_DIM
 
 _LARGEST_MATRIX = 10
 _MOST_LISTED_L1_DIM = 12
@@ -58,15 +57,6 @@ def _rival_dialog(rival: tasks.DrawnRival | None = None) -> None:
         f"the volume, and they {blend} (SIR {round(rival.sir)} dB)."
     )
     live_charts(rival.figures, "rival", 380, linked=True)
-
-
-def show_cone(scene: Scene, alone: bool = False) -> None:
-    """NMF's conditions, for a scene with nonnegative samples. If `alone`, they fill the window."""
-    task, label = partial(tasks.check_cone, scene), "Checking NMF's conditions"
-    if found := work("nmf", geometry_of(scene), task, label, quick=is_small(scene)):
-        report, figures = found
-        show_nmf(report, brief=alone)
-        live_charts(figures, "cone", 300 if alone else 380, room_below=0.5 if alone else None)
 
 
 def show_certificate(shape: Polytope, report: ScatteringReport) -> None:

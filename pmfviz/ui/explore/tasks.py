@@ -6,20 +6,16 @@ import numpy as np
 
 import pmfviz as pv
 from pmfviz.factorization.scores import allowed_alignment
-from pmfviz.figures.cone import cone_figure
-from pmfviz.figures.domains import domains
 from pmfviz.figures.factors import cloud_figure
 from pmfviz.figures.traces import Figure
-from pmfviz.figures.view import View, view_of
+from pmfviz.figures.view import View
 from pmfviz.geometry.john import JohnCertificate
-from pmfviz.geometry.named import polytope
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.geometry.stopping import watching
 from pmfviz.io.scenes import Scene
 from pmfviz.progress import Progress, portion
 from pmfviz.scattering.check import check_scattering
 from pmfviz.scattering.guarantee import guarantee
-from pmfviz.scattering.nmf import NMFReport, check_nmf
 from pmfviz.scattering.report import ScatteringReport
 
 _DRAWING = 0.2  # the share of the bar that the sampler gets
@@ -49,13 +45,6 @@ def check(scene: Scene, progress: Progress) -> tuple[Scene, ScatteringReport]:
     )
     guarantee(report, scene.polytope)
     return scene, report
-
-
-def check_cone(scene: Scene, progress: Progress) -> tuple[NMFReport, list[Figure]]:
-    report, rank = check_nmf(scene.samples, progress=progress), scene.polytope.dim
-    cut = domains(report.scaled, view_of(polytope("simplex", rank)), report.scattering).sample
-    cut["layout"]["title"]["text"] = "The cut through the simplex"
-    return report, [cone_figure(report.scaled), cut] if rank <= 3 else [cut]
 
 
 def certify(shape: Polytope, progress: Progress) -> JohnCertificate:
