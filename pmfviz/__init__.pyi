@@ -13,9 +13,13 @@ from .errors import SolveError as SolveError
 from .errors import Stopped as Stopped
 from .factorization.estimator import PMF as PMF
 from .factorization.fit import factorize as factorize
+from .factorization.model import Model as Model
+from .factorization.model import Unmixed as Unmixed
 from .factorization.result import Factorization as Factorization
+from .factorization.result import Status as Status
 from .factorization.scores import sir as sir
 from .factorization.scores import spectral_angle as spectral_angle
+from .factorization.settings import Settings as Settings
 from .figures.notebook import plot_factorization as plot_factorization
 from .figures.notebook import plot_polytope as plot_polytope
 from .figures.notebook import plot_recovery as plot_recovery

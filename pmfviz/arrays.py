@@ -18,24 +18,37 @@ LARGEST_VALUE = 1e150  # its square is still a float64
 _BLOCK_CELLS = 1 << 18
 
 
-def as_array(values: Any, name: str) -> Array:
-    """Convert an array-like, DataFrame or tensor to finite float64 numbers."""
+def as_array(values: Any, name: str, gaps: bool = False) -> Array:
+    """Convert an array-like, DataFrame or tensor to finite float64 numbers.
+
+    With `gaps`, cells may be missing: NaN, masked or pandas' NA. They all become NaN.
+    """
     if hasattr(values, "detach"):
         values = values.detach().cpu()
     if hasattr(values, "toarray"):
         raise InputError(f"{name} is a sparse matrix. Pass a dense one, from .toarray().")
     try:
         array = np.asarray(values)
+        if array.dtype == object and hasattr(values, "isna"):
+            array = np.where(values.isna(), np.nan, array)
         if array.dtype.kind in "cmM":
             raise TypeError(f"it holds {array.dtype} values")
         array = array.astype(np.float64, copy=False)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must be real numbers in rows of one length: {error}") from None
     if np.ma.is_masked(values):
-        raise InputError(f"{name} has masked values. Remove those rows or fill them in.")
+        if not gaps:
+            raise InputError(f"{name} has masked values. Remove those rows or fill them in.")
+        array = np.where(values.mask, np.nan, array)
     if array.size and not (array.min() > -LARGEST_VALUE and array.max() < LARGEST_VALUE):
-        place = np.argwhere(~(np.abs(np.atleast_1d(array)) < LARGEST_VALUE))[0]
-        value = np.atleast_1d(array)[tuple(place)]
+        cells = np.atleast_1d(array)
+        bad = (cells >= LARGEST_VALUE) | (cells <= -LARGEST_VALUE)
+        if not gaps:
+            bad |= np.isnan(cells)
+        if not bad.any():
+            return array
+        place = np.array(np.unravel_index(bad.argmax(), bad.shape))
+        value = cells[tuple(place)]
         what = "NaN" if np.isnan(value) else "infinite" if np.isinf(value) else "too large"
         raise InputError(
             f"{name}{place.tolist()} is {what}. Remove that row or give it a finite value."
@@ -43,9 +56,9 @@ def as_array(values: Any, name: str) -> Array:
     return array
 
 
-def as_matrix(values: Any, name: str, columns: int | None = None) -> Array:
+def as_matrix(values: Any, name: str, columns: int | None = None, gaps: bool = False) -> Array:
     """Like `as_array`, for a non-empty matrix. With `columns`, one bare row is accepted too."""
-    array = as_array(values, name)
+    array = as_array(values, name, gaps)
     if array.size == 0:
         raise InputError(f"{name} is empty. Give at least one row of numbers.")
     if array.ndim == 1 and columns in (1, array.size):

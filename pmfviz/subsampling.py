@@ -21,8 +21,10 @@ def subsample(values: Array, count: int, seed: int = 0) -> Indices:
     rows = values.reshape(len(values), -1) if values.size else np.empty((len(values), 0))
     lots = np.empty(len(rows), dtype=np.uint64)
     for block in blocks(len(rows), 8 * rows.shape[1]):
-        cells = np.add(rows[block], 0.0, dtype=np.float64).view(np.uint64)
-        lots[block] = np.einsum("ij->i", _scramble(cells))
+        bits = np.asarray(rows[block], dtype=np.float64).view(np.uint64)
+        folded = bits >> np.uint64(29)
+        folded ^= bits
+        lots[block] = np.einsum("ij,ij->i", folded, folded)
     order = np.argsort(lots)
     lots, places = lots[order], np.arange(len(lots), dtype=np.uint64)
     # Equal rows need lots of their own, or they would be drawn all together or not at all.

@@ -1,89 +1,147 @@
 """Express a run in the data's own terms."""
 
-import numpy as np
+from dataclasses import replace
 
-from pmfviz.arrays import Array, blocks
-from pmfviz.errors import InputError
+import numpy as np
+import torch
+
+from pmfviz.arrays import Array
+from pmfviz.errors import InputError, SolveError
 from pmfviz.factorization.canonical import canonical_map
-from pmfviz.factorization.result import Factorization, History
-from pmfviz.factorization.runs import Run
+from pmfviz.factorization.model import Model, Unmixed
+from pmfviz.factorization.refine import nonnegative_mixing
+from pmfviz.factorization.result import Factorization, History, Status
+from pmfviz.factorization.settings import Settings
+from pmfviz.factorization.solve import Run
+from pmfviz.factorization.sources import unmix
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.geometry.symmetry import remembered_symmetry
+from pmfviz.progress import Progress, portion
 from pmfviz.scattering.check import check_scattering
 
+_EXACT = 1e-6  # of the polytope's size, or of a column of the mixing
+_TRACED = 1000
+_JUDGED = 20_000
+# Shares of the data's norm.
+_MOVED = 0.05, 0.25  # by holding the sources to the polytope: with known noise, and with none
+_MISSED = 0.25, 0.5**0.5  # with more structure left over, and in any case
+_WELL_SEEN = 0.5  # of the rows must keep enough values
 
-def express(
-    run: Run, data: Array, scales: Array, polytope: Polytope, has_offset: bool, history: bool
+
+@torch.inference_mode()
+def assemble(
+    run: Run, settings: Settings, history: bool = False, progress: Progress | None = None
 ) -> Factorization:
-    """`data` is what the run saw: each feature over its entry of `scales`."""
-    subspace = run.subspace
-    mean, axes, spread, whitened, ordinary = (
-        tensor.cpu().numpy()
-        for tensor in (
-            subspace.mean,
-            subspace.axes,
-            subspace.spread,
-            subspace.whitened,
-            subspace.ordinary,
-        )
-    )
-
-    def mixing_of(final: Array) -> tuple[Array, Array]:
-        """data ≈ mean + loadings @ whitened, with (whitened, 1) solved from a source."""
-        loadings = axes.T * spread
-        if len(axes) < polytope.dim:
-            return np.column_stack([loadings, mean]) @ np.linalg.inv(final), np.zeros_like(mean)
-        mixing = loadings @ np.linalg.inv(final[:, :-1])
-        return mixing, mean - mixing @ final[:, -1] if has_offset else np.zeros_like(mean)
-
-    found = scales[:, None] * mixing_of(run.iterates[-1])[0]
-    turn, shift = canonical_map(found, polytope, has_offset)
-    iterates = turn.T @ run.iterates
-    iterates[:, :, -1] += shift
-    mixing, offset = mixing_of(iterates[-1])
-    unmixing = iterates[:, :, :-1] / spread @ axes
-    intercept = iterates[:, :, -1] - unmixing @ mean
-    unmixing /= scales
-    unmixed, sources = np.empty((2, len(data), polytope.dim))
-    sums, lengths = np.zeros(3), np.asarray(np.linalg.qr(mixing / spread[0], mode="r"))
-    for block in blocks(len(data), 8 * data.shape[1]):
-        columns = iterates[-1, :, :-1] @ whitened[:, block] + iterates[-1, :, -1:]
-        unmixed[block], sources[block] = columns.T, polytope.project_columns(columns).T
-        rows = (data[block] - offset) / spread[0]
-        rest = rows - sources[block] @ (mixing.T / spread[0])
-        moves = (unmixed[block] - sources[block]) @ lengths.T
-        sums += [np.einsum("ij,ij->i", a, a) @ ordinary[block] for a in (rows, rest, moves)]
-    size, missed, moved = np.sqrt(sums / ordinary.sum())
-    # Projecting the sources should move them about as far as noise did, and no farther.
-    allowed = 0.25 * size
-    if subspace.noise is not None and not subspace.noise_given:
-        allowed = max(0.05 * size, 4 * subspace.noise / spread[0] * polytope.dim**0.5)
-    trail = None
-    if history:
-        some = whitened[:, np.flatnonzero(ordinary)[:: 1 + len(data) // 1000]]
-        trail = History(unmixing, intercept, *_trace(iterates, some, polytope))
+    """Order the components, keep the mixing nonnegative if it is to be, and unmix every row."""
+    subspace, prepared, polytope = run.subspace, run.subspace.prepared, run.polytope
+    run = _canonical(run, settings.offset)
+    mixing, offset = run.mixing, run.offset * settings.offset
+    if not np.isfinite(mixing).all():
+        raise SolveError("The fit broke down. Try another seed, or a lower rank.")
+    lowest = mixing / prepared.scales[:, None]
+    lowest = (lowest.min(axis=0) / np.abs(lowest).max(axis=0)).min()
+    if run.nonnegative and lowest >= -_EXACT:
+        mixing = mixing.clip(min=0)
+    elif run.nonnegative and (settings.nonnegative or not _proven(run)):
+        mixing = nonnegative_mixing(run, mixing, offset, portion(progress, 0, 0.5))
+        mixing = mixing / _sums(mixing) if prepared.cone else mixing
+        run = replace(run, exact=False)
+    features, codes = prepared.observations.names, prepared.cells.codes
+    model = Model(polytope, mixing, offset, prepared.scales, settings, features, codes)
+    found = unmix(model, prepared.cells, subspace.inliers, portion(progress, 0.5, 1))
+    unmixing, intercept = _left_inverse(model)
+    enclosed, identifiable = _enclosed(run, model, found), _identifiable(polytope, settings.offset)
+    status = _status(run, found, enclosed)
+    converged = status in (Status.CONVERGED, Status.STARTS_DISAGREE)
+    outliers = ~subspace.inliers
+    outliers[found.blank] = True
+    blank = outliers & (prepared.blank | prepared.repeated)
+    blank[found.blank] = True
     return Factorization(
-        mixing=scales[:, None] * mixing,
-        offset=scales * offset,
-        sources=sources,
-        unmixed=unmixed,
-        unmixing=unmixing[-1],
-        intercept=intercept[-1],
-        converged=bool(run.converged and moved <= allowed),
-        enclosed=bool(moved <= allowed),
+        **vars(found) | {"blank": np.flatnonzero(blank)},
+        unmixing=unmixing,
+        intercept=intercept,
+        status=Status.NOT_IDENTIFIABLE if identifiable is False else status,
+        converged=converged,
+        enclosed=enclosed,
         exact=run.exact,
         iterations=run.steps,
-        residual=float(missed / size),
         noise=run.noise or 0.0,
-        stiffness=run.stiffness,
         starts_agree=run.starts_agree,
-        identifiable=_identifiable(polytope, has_offset),
-        outliers=np.flatnonzero(~ordinary),
-        scales=scales,
-        sums=None,
+        identifiable=identifiable,
+        outliers=np.flatnonzero(outliers),
         bound=None,
-        history=trail,
+        history=_history(run, unmixing, intercept) if history else None,
     )
+
+
+def _canonical(run: Run, offset: bool) -> Run:
+    iterates, mixing = run.iterates, run.mixing
+    if run.subspace.prepared.cone:
+        sums = _sums(mixing)
+        iterates, mixing = iterates * sums[:, None], mixing / sums
+    turn, shift = canonical_map(mixing, run.polytope, offset)
+    iterates = turn.T @ iterates
+    iterates[:, :, -1] += shift
+    return replace(run, iterates=iterates)
+
+
+def _sums(mixing: Array) -> Array:
+    """What gives each profile the sum 1, unless it nearly cancels itself out."""
+    return np.maximum(mixing.sum(axis=0), 0.1 * np.abs(mixing).sum(axis=0))
+
+
+def _proven(run: Run) -> bool:
+    """Whether the fit is exact beyond chance, or free of noise with scattered sources."""
+    if run.exact or not run.subspace.noise_free:
+        return run.exact
+    sources = run.unmixed()
+    if run.subspace.prepared.cone:
+        sources = sources / sources.sum(axis=1, keepdims=True)
+    return check_scattering(sources, run.polytope, tol=10 * _EXACT).ss1 != "fails"
+
+
+def _left_inverse(model: Model) -> tuple[Array, Array]:
+    """The affine map from a whole row to its least-squares sources, in the polytope's flat."""
+    mixing, frame = model.mixing / model.scales[:, None], model.polytope.frame
+    if model.is_cone:
+        return _inverse(mixing) / model.scales, np.zeros(mixing.shape[1])
+    unmixing = frame.basis.T @ _inverse(mixing @ frame.basis.T) / model.scales
+    return unmixing, frame.origin - unmixing @ (model.offset + model.mixing @ frame.origin)
+
+
+def _inverse(columns: Array) -> Array:
+    lengths = np.abs(columns).max(axis=0).clip(min=1e-300)
+    return np.linalg.pinv(columns / lengths) / lengths[:, None]
+
+
+def _enclosed(run: Run, model: Model, found: Unmixed) -> bool:
+    """Holding the sources to the polytope should move them about as far as noise did."""
+    subspace, prepared = run.subspace, run.subspace.prepared
+    rows, unit = subspace.rows[:_JUDGED], float(subspace.spread[0])
+    metric = np.linalg.qr(model.mixing / model.scales[:, None] / unit, mode="r")
+    weights = (prepared.weights / subspace.gains)[rows, None]
+    free = found.unmixed[rows] * (found.sums[rows, None] if model.is_cone else 1)
+    moved, size = (
+        np.linalg.norm(weights * part @ metric.T) / len(rows) ** 0.5
+        for part in (free - found.amounts[rows], free)
+    )
+    if subspace.noise is None or prepared.noise is not None:
+        return bool(moved <= _MOVED[1] * size)
+    return bool(moved <= max(_MOVED[0] * size, 4 * subspace.noise / unit * len(metric) ** 0.5))
+
+
+def _status(run: Run, found: Unmixed, enclosed: bool) -> Status:
+    subspace = run.subspace
+    if not enclosed:
+        return Status.NOT_ENCLOSED
+    if found.residual > _MISSED[1] or (found.residual > _MISSED[0] and subspace.gap() < 2):
+        return Status.UNEXPLAINED
+    if subspace.well_seen < _WELL_SEEN:
+        return Status.TOO_MANY_GAPS
+    if not run.converged:
+        return Status.NOT_SETTLED
+    return Status.STARTS_DISAGREE if run.starts_agree is False else Status.CONVERGED
 
 
 def _identifiable(polytope: Polytope, offset: bool) -> bool | None:
@@ -93,19 +151,28 @@ def _identifiable(polytope: Polytope, offset: bool) -> bool | None:
         return None
 
 
-def _trace(iterates: Array, whitened: Array, polytope: Polytope) -> tuple[Array, Array]:
-    """The log determinant and the violation of each iterate."""
+def _history(run: Run, last: Array, last_intercept: Array) -> History:
+    subspace, iterates = run.subspace, run.iterates
+    mean, axes, spread = (t.cpu().numpy() for t in (subspace.mean, subspace.axes, subspace.spread))
+    unmixing = iterates[:, :, :-1] / spread @ axes
+    intercept = iterates[:, :, -1] - unmixing @ mean
+    unmixing /= subspace.prepared.scales
+    unmixing[-1], intercept[-1] = last, last_intercept
     linear = iterates[:, :, :-1]
+    some = linear @ subspace.samples()[:, :_TRACED].cpu().numpy() + iterates[:, :, -1:]
+    if subspace.prepared.cone:
+        some /= np.abs(some.sum(axis=1, keepdims=True)).clip(min=1e-300)
     volumes = np.linalg.slogdet(linear.transpose(0, 2, 1) @ linear)[1] / 2
-    columns = np.hstack(list(linear @ whitened + iterates[:, :, -1:]))
-    squares = ((columns - polytope.project_columns(columns)) ** 2).sum(axis=0)
-    return volumes - volumes[-1], np.sqrt(squares.reshape(len(iterates), -1).mean(axis=1))
+    columns = np.hstack(list(some))
+    squares = ((columns - run.polytope.project_columns(columns)) ** 2).sum(axis=0)
+    violation = np.sqrt(squares.reshape(len(iterates), -1).mean(axis=1))
+    return History(unmixing, intercept, volumes - volumes[-1], violation)
 
 
-def optimality_bound(fit: Factorization, polytope: Polytope) -> float:
+def optimality_bound(fit: Factorization, progress: Progress | None) -> float:
     """γ⁻ᵈ, from the proven margin of the unprojected sources, provided that they lie in P."""
-    unmixed = np.delete(fit.unmixed, fit.outliers, axis=0)
-    if not polytope.contains(unmixed, tol=1e-6).all():
+    unmixed, polytope = np.delete(fit.unmixed, fit.outliers, axis=0), fit.polytope
+    if not polytope.contains(unmixed, tol=_EXACT).all():
         return np.inf
-    margin = check_scattering(unmixed, polytope, tol=1e-6).margin_bounds[0]
-    return margin**-polytope.affine_dim if margin > 1e-6 else np.inf
+    margin = check_scattering(unmixed, polytope, tol=_EXACT, progress=progress).margin_bounds[0]
+    return margin**-polytope.affine_dim if margin > _EXACT else np.inf

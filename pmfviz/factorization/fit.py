@@ -1,25 +1,29 @@
-"""`factorize`: check the input and hand it to a method."""
+"""`factorize`: check the input, and take it through prepare, reduce, solve and assemble."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
-import torch
 
-from pmfviz.arrays import Array, as_count, as_generator, as_matrix
-from pmfviz.baselines import published
-from pmfviz.devices import to_tensor
-from pmfviz.errors import InputError
-from pmfviz.factorization.assembly import express, optimality_bound
-from pmfviz.factorization.prepare.weights import feature_scales
+from pmfviz.arrays import as_generator
+from pmfviz.errors import InputError, LimitError
+from pmfviz.factorization.assembly import assemble, optimality_bound
+from pmfviz.factorization.model import is_cone
+from pmfviz.factorization.observations import Observations
+from pmfviz.factorization.prepare.outliers import reduce
+from pmfviz.factorization.prepare.prepared import Prepared, prepare
+from pmfviz.factorization.prepare.subspace import Subspace, fit_subspace, require_rank
 from pmfviz.factorization.result import Factorization
-from pmfviz.factorization.runs import run_det_max, run_published
+from pmfviz.factorization.settings import ITERATIONS, ROUNDS, Settings
+from pmfviz.factorization.solve import solve
 from pmfviz.geometry.polytope import Polytope, require_polytope
 from pmfviz.geometry.symmetry import require_spanning
-from pmfviz.progress import Progress
+from pmfviz.progress import Progress, portion, report
 
-METHODS = ("det-max", "projected-ascent", "alternating")
 MAX_RANK = 40
+_CANCELLING = 0.1  # a row whose sum is below this share of its absolute sum has no direction
 
 
 def factorize(
@@ -29,104 +33,155 @@ def factorize(
     seed: Any = 0,
     offset: bool = False,
     normalize: bool = False,
+    nonnegative: bool | None = None,
+    sigma: Any = None,
     noise: float | None = None,
     method: str = "det-max",
     init: str = "random",
-    rounds: int = 6,
-    iterations: int = published.ITERATIONS,
+    rounds: int = ROUNDS,
+    iterations: int = ITERATIONS,
     device: Any = "cpu",
     bound: bool = False,
     history: bool = False,
+    names: Iterable[Any] | None = None,
     progress: Progress | None = None,
 ) -> Factorization:
-    """Find data (N x M) ≈ sources (N x r) @ mixing.T, with every source row in the polytope.
+    """Find data ≈ sources @ mixing.T, with every row of sources in the polytope.
 
-    - `offset`: the data has an unknown constant added to each feature.
-    - `normalize`: scale nonnegative samples to sum 1 first; for the simplex.
-    - `noise`: its standard deviation, if you know it. 0 asks for exact Det-Max on every sample.
-    - `method`: "det-max", or a published iteration, which runs for `iterations` steps.
-    - `init`: "nndsvd" adds that start to Det-Max's random ones, for nonnegative data.
-    - `rounds`: how long to search for the best optimum. A named polytope gets up to this many
-      batches of starts; any other gets batches until its best has stood for a multiple of them.
-    - `bound`, `history`: fill those fields of the result.
-    - `progress` is called with the share of the work that is done.
+    Det-Max takes the mixing H whose image of the polytope has the least volume, and yet holds the
+    samples up to their noise. It minimises log vol(H P) plus a penalty on the squared distances
+    of the samples from H P, whose weight follows the noise.
 
+    Parameters
+    ----------
+    data : array-like of shape (N, M)
+        One sample a row. NaN and masked cells are missing. A cube's pixels are taken as rows.
+    polytope : Polytope
+        Its dimension is the rank r.
+    seed : int or Generator, default 0
+        For the random starts.
+    offset : bool, default False
+        The data has an unknown constant added to each feature. Not for flat polytopes.
+    normalize : bool, default False
+        Each sample has a brightness of its own, so the data is a cone. For the simplex.
+    nonnegative : bool, optional
+        Whether the mixing must be. By default it is if the data and the polytope are, unless an
+        exact fit proves otherwise.
+    sigma : array-like of shape (N, M) or (M,), optional
+        The uncertainty of each cell or feature, by which it is weighted. NaN is an unknown one.
+    noise : float, optional
+        The standard deviation of the noise in every cell, which then is not estimated. With 0 no
+        sample is in error, so Det-Max is exact and holds them all.
+    method : {"det-max", "projected-ascent", "alternating"}, default "det-max"
+        The last two are the published iterations. They refuse the options that they do not use.
+    init : {"random", "nndsvd"}, default "random"
+        "nndsvd" adds that start, for nonnegative data.
+    rounds : int, default 6
+        How long to search. A named polytope gets up to this many batches of starts; any other
+        gets batches until its best has stood for a multiple of them.
+    iterations : int, default 10000
+        The steps of a published iteration.
+    device : str or torch.device, default "cpu"
+        It must support float64.
+    bound : bool, default False
+        Fill that field of the result.
+    history : bool, default False
+        Likewise.
+    names : sequence of str, optional
+        Of the features, by which `transform` matches new data. A DataFrame gives its own.
+    progress : callable, optional
+        Gets the share of the work that is done. If it returns False, `Stopped` is raised.
+
+    Returns
+    -------
+    Factorization
+        Its `status` says whether the fit succeeded.
+
+    Examples
+    --------
     >>> import pmfviz as pv
     >>> cube = pv.polytope("antisparse", 3)
     >>> mixture = pv.mix(pv.sample(cube, 200, "scattered", seed=0), channels=5, seed=0)
     >>> pv.sir(factorize(mixture.data, cube).mixing, mixture.mixing) > 60
     True
     """
+    rng, number = as_generator(seed), int(seed) if isinstance(seed, Integral) else None
+    settings = Settings(
+        offset, normalize, nonnegative, noise, method, init, rounds, iterations, number
+    )
     require_spanning(require_polytope(polytope), offset)
-    data = as_matrix(data, "data")
-    _require_solvable(data.shape, polytope, offset, normalize, method, init)
-    sums, scales = data.sum(axis=1) if normalize else None, np.ones(data.shape[1])
-    if normalize:
-        data = normalized(data)
-    elif noise is None and method == "det-max" and np.ptp(scales := feature_scales(data)):
-        data = data / scales
-    tensor, report = to_tensor(data, device), progress or (lambda _: None)
-    with torch.inference_mode():
-        if method == "det-max":
-            run = run_det_max(
-                tensor,
-                polytope,
-                offset,
-                noise,
-                init,
-                as_count(rounds, "rounds"),
-                as_generator(seed),
-                report,
-            )
-        else:
-            run = run_published(
-                tensor, polytope, method, as_count(iterations, "iterations"), report
-            )
-    fit = replace(express(run, data, scales, polytope, offset, history), sums=sums)
+    observations = Observations.of(data, sigma, names)
+    _require_solvable(observations, polytope, settings)
+    report(progress, 0.0)
+    cone = is_cone(polytope, settings)
+    if normalize and not cone:
+        observations, sums = observations.over_sums()
+    # The published iterations take every sample as it is.
+    known = settings.noise if method == "det-max" else 0.0
+    prepared = prepare(observations, cone, known, device, polytope.dim)
+    subspace = reduce_for(prepared, polytope, settings, progress)
+    run = solve(subspace, polytope, settings, rng, portion(progress, 0.1, 0.85))
+    fit = assemble(run, settings, history, portion(progress, 0.85, 0.95))
+    if normalize and not cone:
+        fit = replace(fit, sums=sums)
     if bound:
-        fit = replace(fit, bound=optimality_bound(fit, polytope))
-    report(1.0)
+        fit = replace(fit, bound=optimality_bound(fit, portion(progress, 0.95, 1)))
+    report(progress, 1.0)
     return fit
 
 
-def normalized(data: Array) -> Array:
-    """Each sample over its sum."""
-    sums = data.sum(axis=1)
-    # Noise may dip below zero; a sample that cancels itself out has no direction to keep.
-    if len(bad := np.flatnonzero(sums <= 0.1 * np.abs(data).sum(axis=1))):
+def reduce_for(
+    prepared: Prepared, polytope: Polytope, settings: Settings, progress: Progress | None = None
+) -> Subspace:
+    """The subspace that this model needs.
+
+    Det-Max fits a flat polytope as a solid one with an offset, in one dimension fewer.
+    """
+    linear = prepared.cone or settings.method != "det-max"
+    dim = polytope.dim if linear else polytope.affine_dim
+    zero_allowed = settings.offset or bool(polytope.contains(np.zeros(polytope.dim)))
+    subspace = reduce(prepared, dim, settings.offset or dim < polytope.dim, zero_allowed, progress)
+    require_rank(subspace, polytope.dim)
+    if prepared.cone:
+        _require_one_sided(prepared)
+    return subspace
+
+
+def _require_one_sided(prepared: Prepared) -> None:
+    """Noise may take a dark sample below zero, but a bright one must not cancel itself out."""
+    rows = np.nan_to_num(prepared.probe()) / prepared.scales
+    sizes = np.abs(rows).sum(axis=1)
+    bright = sizes >= np.quantile(sizes, 0.8) / 2
+    if np.mean(rows[bright].sum(axis=1) <= _CANCELLING * sizes[bright]) > _CANCELLING / 2:
         raise InputError(
-            f"normalize needs nonnegative samples that are not zero, but data[{bad[0]}] sums to "
-            f"{sums[bad[0]]:.3g} ({len(bad):,} such rows). Remove them, or leave normalize off."
+            "normalize needs nonnegative samples, but many of these have large negative values. "
+            "Leave normalize off."
         )
-    return data / sums[:, None]
 
 
-def _require_solvable(
-    shape: tuple[int, ...],
-    polytope: Polytope,
-    offset: bool,
-    normalize: bool,
-    method: str,
-    init: str,
-) -> None:
-    (samples, features), rank = shape, polytope.dim
-    if method not in METHODS:
-        raise InputError(f"No method is named {method!r}. Choose from: {', '.join(METHODS)}.")
-    if init not in ("random", "nndsvd"):
-        raise InputError(f'init must be "random" or "nndsvd", not {init!r}.')
+def _require_solvable(observations: Observations, polytope: Polytope, settings: Settings) -> None:
+    (samples, features), rank = observations.values.shape, polytope.dim
+    needed = rank + settings.offset
     if rank > MAX_RANK:
-        raise InputError(f"The rank is {rank}, above the limit of {MAX_RANK}.")
-    if samples < rank + offset:
+        raise LimitError(f"The rank is {rank}, above the limit of {MAX_RANK}.")
+    if samples < needed:
         raise InputError(
-            f"Too few samples: rank {rank} needs at least {rank + offset}, and the data has "
-            f"{samples}. Rows are samples; transpose the data if yours are columns."
+            f"Too few samples: rank {rank} needs at least {needed}, and the data has {samples}."
         )
     if features < rank:
         raise InputError(
             f"The rank {rank} is above the data's {features} features. "
             "Choose a polytope of lower dimension."
         )
-    if normalize and polytope.affine_dim == rank:
+    if settings.normalize and polytope.affine_dim == rank:
         raise InputError("normalize makes the data flat, so it needs the simplex as its polytope.")
-    if offset and method != "det-max":
-        raise InputError(f'The {method} method has no offset. Use method="det-max".')
+    if settings.method != "det-max" and observations.sigma is not None:
+        raise InputError(f"The {settings.method} method has no use for sigma. Leave it out.")
+
+
+def numerical_rank(observations: Observations, centre: bool) -> int:
+    """The number of directions in which the data varies by more than its rounding; at least 1."""
+    prepared = prepare(observations)
+    if prepared.distinct.sum() <= centre:
+        return 1
+    return max(1, fit_subspace(prepared, 1, centre, prepared.distinct).numerical_rank())

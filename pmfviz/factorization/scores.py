@@ -8,6 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from pmfviz.arrays import Array, as_matrix, unit_rows
 from pmfviz.errors import InputError
 from pmfviz.geometry.polytope import Polytope
+from pmfviz.subsampling import some_rows
 
 # Levels of SIR, in dB.
 USABLE_SIR = 20.0
@@ -51,7 +52,7 @@ def allowed_alignment(
 ) -> Array:
     """`aligned`, if it keeps the estimated `sources` in the polytope; else the identity."""
     turn = aligned(estimated_mixing, true_mixing, true_sources)
-    allowed = polytope.contains(sources[:: 1 + len(sources) // 2000] @ turn, 1e-6).all()
+    allowed = polytope.contains(some_rows(sources, 2000) @ turn, 1e-6).all()
     return turn if allowed else np.eye(len(turn))
 
 

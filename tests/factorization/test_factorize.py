@@ -188,7 +188,7 @@ def test_large_tables_have_the_singular_values_of_a_full_svd(shape, rank, noise)
     data = rng.normal(size=(shape[0], rank)) @ rng.normal(size=(rank, shape[1]))
     data += noise * rng.normal(size=shape)
     _, expected, directions = np.linalg.svd(data)
-    values, axes = principal_axes(torch.tensor(data), torch.zeros(shape[1]), 3)
+    values, axes = principal_axes(lambda: iter([torch.tensor(data)]), shape, 3)
     np.testing.assert_allclose(values[:3], expected[:3], rtol=1e-9 if rank == 3 else 0.02)
     assert (values > 1e-13 * values[0]).sum() == (expected > 1e-13 * expected[0]).sum()
     if rank == 3:
@@ -210,7 +210,7 @@ FLAT = scattered(pv.polytope("antisparse", 2)).data
 @pytest.mark.parametrize(
     ("data", "options", "message"),
     [
-        (np.array([[1, 2, 3], [4, np.nan, 6.0]]), {}, r"data\[1, 1\] is NaN"),
+        (np.array([[1, 2, 3], [4, np.inf, 6.0]]), {}, r"data\[1, 1\] is infinite"),
         (np.ones((2, 5)), {}, "Too few samples"),
         (np.ones((9, 2)), {}, "above the data's 2 features"),
         (FLAT, {}, "rank 2"),

@@ -29,7 +29,7 @@ class _Basin:
 
 
 def hop(
-    searcher: Searcher, cloud: Cloud, first: Candidates, stiffness: float, rounds: int
+    searcher: Searcher, cloud: Cloud, first: Candidates, penalty_weight: float, rounds: int
 ) -> tuple[Candidates, bool]:
     """A few starts from each of the best basins, and whether a better basin is unlikely.
 
@@ -40,7 +40,7 @@ def hop(
     batch, size, stood, alike = first, len(first.names), 0, 0.0
     for _ in range(10 * rounds):
         best = basins[0].value if basins else np.inf
-        found = searcher.minimise(cloud, batch, stiffness, _TOLERANCE, _MOST_STEPS)
+        found = searcher.minimise(cloud, batch, penalty_weight, _TOLERANCE, _MOST_STEPS)
         ended = Candidates(found.unmixing, batch.names)
         depths = cloud.depth(found.unmixing).nan_to_num().cpu().numpy()
         # Two ends count as one if they are far closer than ends usually are.

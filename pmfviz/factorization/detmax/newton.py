@@ -1,9 +1,10 @@
-"""Minimise -log|det W| + (stiffness / 2N) Σ dist²(W z, P) for a batch of starts at once.
+"""Minimise -log|det W| + (ρ / 2N) Σ dist²(W z, P) for a batch of starts at once.
 
 W has only r² entries and the penalty is piecewise quadratic, so Newton's method needs a few steps
 however stiff the penalty is. With an offset W has one more column, which the determinant ignores.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -25,13 +26,14 @@ class Minimum(NamedTuple):
 def minimise(
     cloud: Cloud,
     unmixing: Tensor,
-    stiffness: float,
+    penalty_weight: float,
     tolerance: float,
     most_steps: int,
-    history: list[Tensor] | None = None,
+    history: list[Tensor],
+    tick: Callable[[], None],
 ) -> Minimum:
-    """Stop when no start can gain `tolerance` more."""
-    dim, weight = unmixing.shape[1], stiffness / cloud.total
+    """Stop when no start can gain `tolerance` more. `tick` is called at each step."""
+    dim, weight = unmixing.shape[1], penalty_weight / cloud.total
 
     def objective(matrices: Tensor, found: Violation) -> Tensor:
         return weight / 2 * found.squares - torch.linalg.slogdet(matrices[:, :, :dim]).logabsdet
@@ -46,6 +48,7 @@ def minimise(
     # into stay in it for a while; without that it would meet them again one at a time.
     memory, caution = None, torch.ones_like(value)
     while steps < most_steps and not bool(converged.all()):
+        tick()
         steps += 1
         trial = unmixing + length[:, None, None] * direction
         found = cloud.measure(trial)
@@ -56,22 +59,22 @@ def minimise(
             memory, caution = None if memory is None else _FORGETTING * memory, caution.fill_(1)
         else:
             share = (expected / (trial_value - value + expected)).nan_to_num().clip(0, 1)
-            met = _pick(better, share.new_zeros(()), share.view(-1, 1, 1, 1, 1) * found.hessian)
-            memory = met if memory is None else _pick(better, _FORGETTING * memory, memory + met)
+            met = pick(better, share.new_zeros(()), share.view(-1, 1, 1, 1, 1) * found.hessian)
+            memory = met if memory is None else pick(better, _FORGETTING * memory, memory + met)
             caution = torch.where(better, 1, 0.7 * caution)
-            unmixing, value = _pick(better, trial, unmixing), _pick(better, trial_value, value)
+            unmixing, value = pick(better, trial, unmixing), pick(better, trial_value, value)
             violation = Violation(
-                *(_pick(better, *both) for both in zip(found, violation, strict=True))
+                *(pick(better, *both) for both in zip(found, violation, strict=True))
             )
         hessian = violation.hessian if memory is None else violation.hessian + memory
         direction, slope, length = _newton_direction(unmixing, violation.gradient, hessian, weight)
         length, converged = length * caution, torch.where(better, slope <= tolerance, converged)
-        if history is not None and bool(better.any()):
+        if bool(better.any()):
             history.append(unmixing)
     return Minimum(unmixing, value, violation, converged, steps)
 
 
-def _pick(which: Tensor, new: Tensor, old: Tensor) -> Tensor:
+def pick(which: Tensor, new: Tensor, old: Tensor) -> Tensor:
     return torch.where(which.view(-1, *[1] * (old.ndim - 1)), new, old)
 
 

@@ -8,6 +8,7 @@ from torch import Tensor
 from pmfviz.factorization.detmax.newton import Minimum, minimise
 from pmfviz.factorization.detmax.penalties import Cloud
 from pmfviz.factorization.detmax.starts import Starts
+from pmfviz.progress import Progress, report
 
 _SAME_VALUE = 5e-4
 _MOST_CANDIDATES = 4
@@ -32,8 +33,9 @@ class Candidates:
 class Searcher:
     """Draws starts and minimises from them, keeping count and a record of every iterate."""
 
-    def __init__(self, starts: Starts) -> None:
-        self._starts = starts
+    def __init__(self, starts: Starts, progress: Progress | None) -> None:
+        self._starts, self._progress = starts, progress
+        self.done = 0.0
         self._log: list[tuple[list[int], list[Tensor]]] = []
         self._drawn = 0
         self.steps = 0
@@ -43,13 +45,19 @@ class Searcher:
         self,
         cloud: Cloud,
         start: Candidates,
-        stiffness: float,
+        penalty_weight: float,
         tolerance: float,
         most_steps: int = 40,
     ) -> Minimum:
         self._log.append((start.names, [start.unmixing]))
         found = minimise(
-            cloud, start.unmixing, stiffness, tolerance, most_steps, history=self._log[-1][1]
+            cloud,
+            start.unmixing,
+            penalty_weight,
+            tolerance,
+            most_steps,
+            self._log[-1][1],
+            lambda: report(self._progress, self.done),
         )
         self.steps += found.steps
         return found
@@ -63,14 +71,14 @@ class Searcher:
         ]
 
     def draw(self, count: int, like: Tensor) -> Candidates:
-        return self._named(like.new_tensor(self._starts.random(count)))
+        return self.named(like.new_tensor(self._starts.random(count)))
 
     def mirror(self, parents: Candidates) -> Candidates:
         """New starts: each parent, with the samples reflected in a random mirror."""
         mirrors = self._starts.mirrors(len(parents.names))
-        return self._named(parents.unmixing @ parents.unmixing.new_tensor(mirrors))
+        return self.named(parents.unmixing @ parents.unmixing.new_tensor(mirrors))
 
-    def _named(self, starts: Tensor) -> Candidates:
+    def named(self, starts: Tensor) -> Candidates:
         self._drawn += len(starts)
         return Candidates(starts, list(range(self._drawn - len(starts), self._drawn)))
 
@@ -86,8 +94,8 @@ class Searcher:
         found: list[tuple[float, int, Tensor]] = []
         for round_ in range(rounds):
             batch = self.draw(len(first.names), first.unmixing) if round_ else first
-            for stiffness, tolerance in zip(schedule, (3e-3, 1e-4), strict=True):
-                result = self.minimise(cloud, batch, stiffness, tolerance)
+            for penalty_weight, tolerance in zip(schedule, (3e-3, 1e-4), strict=True):
+                result = self.minimise(cloud, batch, penalty_weight, tolerance)
                 batch = Candidates(result.unmixing, batch.names)
             values = result.value.nan_to_num(torch.inf).tolist()
             found += zip(values, batch.names, batch.unmixing, strict=True)

@@ -6,7 +6,7 @@ from math import log
 
 from pmfviz.factorization.detmax.search import Candidates
 
-# How fast violations get shallower with stiffness, as an exponent. It is 1 for samples piled on
+# How fast violations get shallower with the weight, as an exponent. It is 1 for samples piled on
 # the facets, 1/2 for a sharp edge and about 1/3 for one that thins out. Noise drives it to 0.
 _SATURATED = 0.22
 _THINNING = 0.4
@@ -14,10 +14,10 @@ _THINNING = 0.4
 
 @dataclass(frozen=True, eq=False)
 class Stage:
-    """The best fit at one stiffness. Depths are in the polytope's local units."""
+    """The best fit at one penalty weight. Depths are in the polytope's local units."""
 
     fit: Candidates  # just one
-    stiffness: float
+    penalty_weight: float
     log_det: float
     depth: float  # root mean square, of the samples that are outside
     outside: int
@@ -40,13 +40,15 @@ def noise_depth(noise: float, share: float) -> float:
 
 
 def where_noise_is_met(path: list[Stage]) -> tuple[Stage, float]:
-    """The first stage as shallow as the noise, and the stiffness before it at which they meet."""
+    """The first stage as shallow as the noise, and the weight before it at which they meet."""
     for soft, stiff in pairwise([path[0], *path]):
         if stiff.depth < 0.9 * stiff.noise_depth:
             above = max(0.0, log(soft.depth / soft.noise_depth + 1e-9))
             share = above / (above - log(stiff.depth / stiff.noise_depth + 1e-9))
-            return stiff, soft.stiffness * (stiff.stiffness / soft.stiffness) ** share
-    return path[-1], path[-1].stiffness
+            return stiff, soft.penalty_weight * (
+                stiff.penalty_weight / soft.penalty_weight
+            ) ** share
+    return path[-1], path[-1].penalty_weight
 
 
 def blurred_edge(path: list[Stage], unknowns: int, noise_unknown: bool) -> Stage | None:
@@ -55,7 +57,7 @@ def blurred_edge(path: list[Stage], unknowns: int, noise_unknown: bool) -> Stage
     for soft, stiff in pairwise(path):
         if stiff.outside < 2 * unknowns or not (soft.depth and stiff.depth):
             break
-        decay = log(soft.depth / stiff.depth) / log(stiff.stiffness / soft.stiffness)
+        decay = log(soft.depth / stiff.depth) / log(stiff.penalty_weight / soft.penalty_weight)
         # It takes stronger evidence to overrule the singular values.
         if decay < (_SATURATED if noise_unknown else _SATURATED / 2):
             return soft

@@ -1,10 +1,9 @@
-"""Det-Max with a penalty whose stiffness is chosen from the data.
+"""Det-Max with a penalty whose penalty weight is chosen from the data.
 
 The best of many starts are followed on all samples as the penalty stiffens, until the samples
 stick out about as far as noise would push them. Without noise that is the exact solution.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from math import log
 
@@ -22,16 +21,18 @@ from pmfviz.factorization.detmax.softness import (
     where_noise_is_met,
 )
 from pmfviz.factorization.detmax.starts import Starts
+from pmfviz.factorization.prepare.prepared import on_own_bounds
 from pmfviz.factorization.prepare.subspace import Subspace
 from pmfviz.geometry.named import NamedPolytope
 from pmfviz.geometry.polytope import Polytope
+from pmfviz.progress import Progress
 
 _SOFTEST = 15.0  # any softer, and the polytope shrinks into the cloud
 _STIFFEST = 1e14
 _SEARCH_SCHEDULE = (20.0, 200.0)
 _HOPPING = 50.0
 _EXACT = 1e-8  # the depth at which the constraints count as met
-_MOST_STEPS = 150  # at one stiffness
+_MOST_STEPS = 150  # at one penalty weight
 _TOUCHING = 1e-5
 _SURVEY = 20_000  # samples that stand for a larger set while the penalty is soft
 
@@ -39,7 +40,7 @@ _SURVEY = 20_000  # samples that stand for a larger set while the penalty is sof
 @dataclass(frozen=True, eq=False)
 class Solution:
     stage: Stage
-    starts_agree: bool
+    starts_agree: bool | None
     contacts: int  # of samples with facets, if more than chance can bring about; else 0
     noise: float | None
     steps: int
@@ -47,43 +48,40 @@ class Solution:
 
 
 class DetMax:
-    """One run. Matrices map whitened samples, and a 1 if `affine`, to local coordinates."""
+    """One run. Matrices map whitened samples, and a 1 if they are centred, to local coordinates."""
 
     def __init__(
         self,
         subspace: Subspace,
         polytope: Polytope,
-        affine: bool,
         rng: np.random.Generator,
-        progress: Callable[[float], object],
+        progress: Progress | None,
     ) -> None:
-        self.subspace, self.rng, self.progress = subspace, rng, progress
+        self.subspace, affine = subspace, subspace.centred
         self.dim = polytope.affine_dim
         # With few symmetries, few starts land in the right basin.
         self.symmetric = isinstance(polytope, NamedPolytope)
         origin = np.zeros(self.dim) if affine else polytope.frame.origin @ polytope.frame.dual
-        samples = subspace.whitened
-        if not bool(subspace.ordinary.all()):
-            samples = samples[:, subspace.ordinary]
+        samples = subspace.samples()
         mean = samples.mean(dim=1).cpu().numpy()
-        self.searcher = Searcher(Starts(polytope, mean, origin, affine, rng))
+        self.searcher = Searcher(Starts(polytope, mean, origin, affine, rng), progress)
         if affine:
             samples = torch.nn.functional.pad(samples, (0, 0, 0, 1), value=1.0)
         self.cloud = Cloud(penalty_for(polytope, samples.new_tensor(origin)), samples)
         large = self.cloud.total > 1.5 * _SURVEY
-        self.survey = self.cloud.subset(self._at_random(_SURVEY)) if large else self.cloud
+        self.survey = self.cloud.subset(self._first(_SURVEY)) if large else self.cloud
         self.unknowns = self.dim * len(samples)
         self.lengths = torch.linalg.vector_norm(samples.T, dim=1)
 
     def solve(self, guess: Tensor | None, rounds: int) -> Solution:
         """`guess` takes the place of one random start."""
-        candidates, stiffness, thorough = self._search(guess, rounds)
-        path = self._stiffen(candidates, stiffness)
+        candidates, penalty_weight, thorough = self._search(guess, rounds)
+        path = self._stiffen(candidates, penalty_weight)
         stage, noise, contacts = path[-1], self.subspace.noise, 0
         if stage.depth <= _EXACT:
             stage = self._challenge(stage)
             contacts = self._exact_contacts(stage.fit.unmixing)
-        if not contacts:
+        if not contacts and not self.subspace.noise_free:
             soft, blurred = self._choose(path)
             stage = stage if soft is path[-1] else soft
             if blurred:
@@ -94,19 +92,26 @@ class DetMax:
         agree = searcher.repeats[name] > 1 and (thorough or contacts > 0)
         return Solution(stage, agree, contacts, noise, searcher.steps, iterates)
 
-    def _at_random(self, count: int) -> Tensor:
-        chosen = np.sort(self.rng.choice(self.cloud.total, count, replace=False))
-        return torch.as_tensor(chosen, device=self.cloud.samples.device)
+    def resume(self, unmixing: Tensor, penalty_weight: float) -> Solution:
+        """Go on from an earlier answer, at this weight."""
+        start = self.searcher.named(unmixing[None])
+        stage, _ = self._settle(self.cloud, start, penalty_weight)
+        iterates = [stage.fit.unmixing[0]]
+        return Solution(stage, None, 0, self.subspace.noise, self.searcher.steps, iterates)
+
+    def _first(self, count: int) -> Tensor:
+        """The samples come in a random order, so these are a fair draw."""
+        return torch.arange(count, device=self.cloud.samples.device)
 
     def _few(self, size: int) -> Cloud:
         """The outermost samples carry the shape; as many random ones keep the picture whole."""
         if self.cloud.total <= 2 * size:
             return self.cloud
         outer = self.lengths.topk(size, sorted=False).indices
-        return self.cloud.subset(torch.cat([outer, self._at_random(size)]))
+        return self.cloud.subset(torch.cat([outer, self._first(size)]))
 
     def _search(self, guess: Tensor | None, rounds: int) -> tuple[Candidates, float, bool]:
-        """The best minima, their stiffness, and whether a better one is unlikely."""
+        """The best minima, their penalty weight, and whether a better one is unlikely."""
         few = self._few(max(200, 5 * self.unknowns))
         starts = self.searcher.draw(6 if self.symmetric else 24, few.samples)
         if guess is not None:
@@ -121,7 +126,7 @@ class DetMax:
             starts, thorough = hop(self.searcher, fewer, starts, min(stiff, _HOPPING), rounds)
         more = rounds if self.symmetric else 1
         found, _ = self.searcher.best_minima(few, starts, (soft, stiff), 2, more)
-        self.progress(0.4)
+        self.searcher.done = 0.4
         return found, stiff, thorough
 
     def _challenge(self, stage: Stage) -> Stage:
@@ -142,51 +147,52 @@ class DetMax:
         rival = self._stiffen(rivals, 1e3 * self.cloud.total / self.unknowns)[-1]
         return rival if rival.depth <= _EXACT and rival.log_det > stage.log_det + 1e-6 else stage
 
-    def _stiffen(self, candidates: Candidates, stiffness: float) -> list[Stage]:
-        """Raise the stiffness until the violations are as shallow as the noise, or gone."""
+    def _stiffen(self, candidates: Candidates, penalty_weight: float) -> list[Stage]:
+        """Raise the penalty weight until the violations are as shallow as the noise, or gone."""
         path: list[Stage] = []
         # Reading the noise off the path takes closer stages.
         growth = stride = 5.0 if self.subspace.noise is None else 12.0
         while True:
-            cloud = self.survey if stiffness < 3000 else self.cloud
+            cloud = self.survey if penalty_weight < 3000 else self.cloud
             before = self.searcher.steps
-            stage, candidates = self._settle(cloud, candidates, stiffness, fresh=not path)
+            stage, candidates = self._settle(cloud, candidates, penalty_weight, fresh=not path)
             if not stage.converged and path and path[-1].converged and path[-1].depth < 1e-3:
                 # So few samples still touch that Newton's method crawls, for no gain in accuracy.
                 return path
             path.append(stage)
             goal = max(stage.noise_depth, _EXACT)
-            if stage.depth <= max(1.1 * stage.noise_depth, _EXACT) or stiffness >= _STIFFEST:
+            if stage.depth <= max(1.1 * stage.noise_depth, _EXACT) or penalty_weight >= _STIFFEST:
                 return path
-            self.progress(0.4 + 0.55 * log(min(stage.depth, 1)) / log(min(goal, 0.5)))
+            done = 0.4 + 0.6 * log(min(stage.depth, 1)) / log(min(goal, 0.5))
+            self.searcher.done = min(1.0, max(self.searcher.done, done))
             # Long strides are safe once the same samples stay on the facets.
             settled = len(path) > 1 and stage.share > 0.7 * path[-2].share
             quick = self.searcher.steps - before <= 3
             growth = min(1e4, growth**2) if settled and quick else stride
-            stiffness *= max(2.0, min(growth, (stage.depth / goal) ** 2.5))
+            penalty_weight *= max(2.0, min(growth, (stage.depth / goal) ** 2.5))
 
     def _choose(self, path: list[Stage]) -> tuple[Stage, bool]:
         """The fit on all samples at the right softness, and whether the cloud's edge set it."""
         while True:
             first = path[0]
             blurred = blurred_edge(path, self.unknowns, self.subspace.noise is None)
-            blurred = None if self.subspace.noise_given else blurred
+            blurred = None if self.subspace.prepared.noise is not None else blurred
             too_stiff = blurred is first or first.depth < 0.9 * first.noise_depth
-            if not too_stiff or first.stiffness <= _SOFTEST:
+            if not too_stiff or first.penalty_weight <= _SOFTEST:
                 break
-            softer = max(_SOFTEST, first.stiffness / 4)
+            softer = max(_SOFTEST, first.penalty_weight / 4)
             path = [self._settle(self.survey, first.fit, softer)[0], *path]
-        stage, stiffness = where_noise_is_met(path)
-        if blurred is not None and blurred.stiffness < stiffness:
-            stage, stiffness = blurred, blurred.stiffness
-        if stiffness != stage.stiffness or stage.samples < self.cloud.total:
-            return self._settle(self.cloud, stage.fit, stiffness)[0], stage is blurred
+        stage, penalty_weight = where_noise_is_met(path)
+        if blurred is not None and blurred.penalty_weight < penalty_weight:
+            stage, penalty_weight = blurred, blurred.penalty_weight
+        if penalty_weight != stage.penalty_weight or stage.samples < self.cloud.total:
+            return self._settle(self.cloud, stage.fit, penalty_weight)[0], stage is blurred
         return stage, stage is blurred
 
     def _settle(
-        self, cloud: Cloud, start: Candidates, stiffness: float, fresh: bool = False
+        self, cloud: Cloud, start: Candidates, penalty_weight: float, fresh: bool = False
     ) -> tuple[Stage, Candidates]:
-        """Minimise at one stiffness. Gives the best, and the candidates that may yet overtake it.
+        """Minimise at one weight. Gives the best, and the candidates that may yet overtake it.
 
         Only samples near the boundary take part; the rest are checked afterwards. `fresh`
         candidates come from a subsample, and do not yet tell which samples those are.
@@ -194,12 +200,12 @@ class DetMax:
         depth = cloud.depth(start.unmixing).amax(dim=0)
         needed = int(1.5 * (depth > 0).sum()) + 8 * self.unknowns
         near = torch.ones_like(depth, dtype=torch.bool)
-        if needed < 0.6 * cloud.total and not (fresh and stiffness <= _SEARCH_SCHEDULE[-1]):
+        if needed < 0.6 * cloud.total and not (fresh and penalty_weight <= _SEARCH_SCHEDULE[-1]):
             near = depth >= depth.kthvalue(cloud.total - needed).values
-        tolerance = min(3e-4, 3e-2 / stiffness**0.5)
+        tolerance = min(3e-4, 3e-2 / penalty_weight**0.5)
         while True:
             working = cloud if bool(near.all()) else cloud.subset(near, cloud.total)
-            found = self.searcher.minimise(working, start, stiffness, tolerance, _MOST_STEPS)
+            found = self.searcher.minimise(working, start, penalty_weight, tolerance, _MOST_STEPS)
             ended = Candidates(found.unmixing, start.names)
             depths = cloud.depth(found.unmixing)
             missed = (depths.amax(dim=0) > 0) & ~near
@@ -209,14 +215,14 @@ class DetMax:
             start = ended if int(missed.sum()) < self.unknowns else start
         values = found.value.nan_to_num(torch.inf).tolist()
         best, *others = sorted(range(len(values)), key=values.__getitem__)
-        penalty = float(found.violation.squares[best]) * stiffness / cloud.total / 2
+        penalty = float(found.violation.squares[best]) * penalty_weight / cloud.total / 2
         close = [
             index for index in others if 10 * tolerance < values[index] - values[best] < penalty
         ]
         outside = int((depths[best] > 0).sum())
         stage = Stage(
             fit=ended[[best]],
-            stiffness=stiffness,
+            penalty_weight=penalty_weight,
             log_det=penalty - values[best],
             depth=float(depths[best].relu().norm()) / max(1, outside) ** 0.5,
             outside=outside,
@@ -240,10 +246,16 @@ class DetMax:
 
     def _exact_contacts(self, unmixing: Tensor) -> int:
         """Noise leaves at most one contact for each unknown, and hardly ever only vertices."""
-        # A zero sample lies on the facets through the origin whatever the matrix.
-        on_boundary = (self.cloud.depth(unmixing)[0] > -_TOUCHING) & (self.lengths > _TOUCHING)
-        touching = self.cloud.samples[:, on_boundary]
-        touching = touching[:, :: 1 + touching.shape[1] // (20 * self.unknowns)].unique(dim=1)
-        contacts = self.cloud.penalty.contacts(unmixing, touching, _TOUCHING)
-        only_vertices = contacts >= self.dim * touching.shape[1]
+        depths = self.cloud.depth(unmixing)[0]
+        touching = (depths > -_TOUCHING).nonzero()[:, 0].cpu().numpy()
+        rows = self.subspace.rows[touching]
+        prepared = self.subspace.prepared
+        telling = prepared.distinct[rows]
+        if not self.subspace.noise_free:
+            telling &= ~on_own_bounds(prepared, rows)
+        points = self.cloud.samples[:, touching[telling][: 20 * self.unknowns]]
+        contacts = self.cloud.penalty.contacts(unmixing, points, _TOUCHING)
+        only_vertices = contacts >= self.dim * max(
+            points.shape[1], int(prepared.distinct[rows].sum())
+        )
         return contacts if contacts > self.unknowns or only_vertices else 0

@@ -1,27 +1,47 @@
 """All singular values of a table, and its leading directions."""
 
+from collections.abc import Callable, Iterator
+
 import torch
 from torch import Tensor
 
-from pmfviz.arrays import as_generator, blocks
+from pmfviz.arrays import as_generator
 
-_LONGEST_EXACT_SIDE = 200
+_LONGEST_EXACT_SIDE = 400
 _SPARE_DIRECTIONS = 10
 _SWEEPS = 5
+_GRAM_REACH = 1e-9  # of the largest eigenvalue: below it, a Gram matrix has too few digits left
 
 
 def principal_axes(
-    data: Tensor, mean: Tensor, count: int, used: Tensor | None = None
+    parts: Callable[[], Iterator[Tensor]], shape: tuple[int, int], count: int
 ) -> tuple[Tensor, Tensor]:
-    """For the `used` rows of data - mean: the values, and `count` directions as rows."""
-    if min(data.shape) > _LONGEST_EXACT_SIDE:
-        rows = data - mean if used is None else data[used].sub_(mean)
-        return _by_iteration(rows, count)
+    """The singular values, and `count` directions as rows, of the blocks of rows from `parts`."""
+    height, width = shape
+    if width > _LONGEST_EXACT_SIDE and height > _LONGEST_EXACT_SIDE and height < 10 * width:
+        return _by_iteration(torch.cat(list(parts())), count)
+    if height < width:
+        rows = torch.cat(list(parts()))
+        values, left = principal_axes(lambda: iter([rows.T]), (width, height), count)
+        right = torch.linalg.qr(rows.T @ left.T).Q
+        return values, right.T
+    unit, gram = None, None
+    for rows in parts():
+        # Squares of very large or small numbers would leave the range of floats.
+        unit = rows.abs().max().clip(min=1e-300) if unit is None else unit
+        product = (rows.T @ rows) / unit / unit
+        gram = product if gram is None else gram.add_(product)
+    assert gram is not None
+    assert unit is not None
+    if bool(gram.isfinite().all()):
+        energy, axes = torch.linalg.eigh(gram)
+        if energy[max(0, width - count - 1)] > _GRAM_REACH * energy[-1]:
+            energy = torch.where(energy > 1e-14 * energy[-1], energy, 0)
+            return unit * energy.flip(0).sqrt(), axes.flip(1)[:, :count].T.contiguous()
     # QR by blocks is exact, and keeps memory flat.
-    triangle = data.new_zeros(0, data.shape[1])
-    for part in blocks(len(data), min(data.shape[1], 64)):
-        rows = data[part] if used is None else data[part][used[part]]
-        triangle = torch.linalg.qr(torch.cat([triangle, rows - mean]), mode="r").R
+    triangle = gram[:0]
+    for rows in parts():
+        triangle = torch.linalg.qr(torch.cat([triangle, rows]), mode="r").R
     _, values, directions = torch.linalg.svd(triangle, full_matrices=False)
     return values, directions[:count]
 

@@ -1,60 +1,152 @@
-"""Put features that were measured in very different units on one footing.
+"""What each feature and each row is worth, by one principle: noise grows as a power of size.
 
-The model does not care about units, but the fit assumes that every feature is equally noisy.
+The power is 0 for constant noise, 1/2 for counts, and 1 for relative noise or mixed units. It is
+the one under which "a few directions plus even noise" describes the table best.
 """
 
+from typing import NamedTuple
+
 import numpy as np
+import torch
 
-from pmfviz.arrays import Array
+from pmfviz.arrays import Array, Indices
+from pmfviz.factorization.prepare.gaps import complete
 
-_UNEVEN = 6.0  # the ratio of noise levels from which it matters
-_UNEVEN_WITHOUT_NOISE = 1e3
-_MOST_FEATURES = 300
-_ROWS = 3000
+_POWERS = np.linspace(0, 1, 5)
+_MOST_FEATURES = 40  # that stand for all, evenly spread over the sizes
+_MOST_DIRECTIONS = 12
+_EVEN = 4.0  # features within this ratio of sizes, or of noise, gain nothing from weights
+_OTHER_UNITS = 100.0  # the ratio of sizes from which mixed units are presumed
+_ZERO = 1e-14  # of the largest spread or variance: rounding
+# Misfit grows with a row's brightness too, yet it is the bright rows that mark a cone's edges.
+# So only this share of their power is applied.
+ROW_SHARE = 0.5
+_USUAL_POWER = 0.5  # of the rows, where it cannot be measured
 
 
-def feature_scales(data: Array) -> Array:
-    """What to divide each feature by; all 1 unless the noise plainly grows with their size."""
-    ones = np.ones(data.shape[1])
-    if not 1 < len(ones) <= _MOST_FEATURES:
-        return ones
-    probe = np.sort(data[:: 1 + len(data) // 300], axis=0)
-    low, high = probe[len(probe) // 20], probe[-1 - len(probe) // 20]
-    live = high > low
-    spread = (high - low)[live]
-    if len(spread) < 2 or _ratio(spread) < _UNEVEN:
-        return ones
-    rows = (data[:: 1 + len(data) // _ROWS, live] - low[live]) / spread
-    rows = rows[np.abs(rows).max(axis=1) < 10]
-    if len(rows) < 2 * len(ones):
-        return ones
-    covariance = np.cov(rows.T) + 1e-13 * np.eye(len(spread))
-    # What the other features cannot predict of one is its noise, here as a share of its spread.
-    energy, axes = np.linalg.eigh(covariance)
-    share = (axes**2 @ (1 / energy.clip(min=1e-14))) ** -0.5
-    typical = np.median(share)
-    # A feature that repeats another seems to have no noise.
-    share = np.where(share > typical / 100, share, typical)
-    uneven = _UNEVEN if typical > 1e-6 else _UNEVEN_WITHOUT_NOISE
-    if _ratio(share * spread) < max(uneven, 2 * _ratio(share)):
-        return ones
-    # A source that shows in one feature alone looks like its noise, and must not be scaled away.
-    scales = spread * (_levelled(covariance, share) / typical).clip(0.1, 10)
-    ones[live] = scales / np.median(scales)
-    return ones
+class NoiseLaw(NamedTuple):
+    scales: Array  # each feature's noise, over the median
+    row_power: float
+    spare: int  # directions that hold noise alone
+    level: float | None = None  # the noise of a feature whose scale is 1, if those show any
+
+
+def noise_law(rows: Array, cone: bool, rank: int | None) -> NoiseLaw:
+    """From distinct `rows`, with NaN where missing. What lies beyond `rank` counts as noise."""
+    centre, sizes = _centre_and_size(rows)
+    live = np.flatnonzero(sizes > _ZERO * max(sizes.max(), 1e-300))
+    scales = np.ones(rows.shape[1])
+    if len(live) < 3 or len(rows) < 3 * 3:
+        if len(live) and _ratio(sizes[live]) > _OTHER_UNITS:
+            scales[live] = sizes[live] / np.median(sizes[live])
+        return NoiseLaw(scales, _USUAL_POWER, 0)
+    sizes = sizes[live]
+    table = ((rows if cone else rows - centre)[:, live] / sizes).astype(np.float64, copy=False)
+    table, lengths = _levelled(table, cone)
+    if np.isnan(table).any():
+        table = _filled(table, rank or _MOST_DIRECTIONS)
+    chosen = _spread_over(sizes, max(_MOST_FEATURES, 2 * (rank or 0)))
+    some = table[:, chosen]
+    moments = some.T @ some / len(some)
+    energy, axes = np.linalg.eigh(moments)
+    found = int((energy > _ZERO * energy[-1]).sum())
+    most = min(found - 1, rank or _MOST_DIRECTIONS, len(rows) // 3)
+    exact = found <= (rank or min(len(chosen), len(rows) - 1) // 2) and found < len(chosen)
+    laws = [np.ones_like(sizes)]
+    if _ratio(sizes) > _EVEN:
+        laws = [sizes**power for power in _POWERS]
+        if _ratio(sizes) > _OTHER_UNITS:
+            laws.reverse()
+    if exact:
+        scales[live] = laws[0] / np.median(laws[0])
+        return NoiseLaw(scales, _USUAL_POWER, 0)
+    if len(laws) > 1:
+        # A few features in other units than the rest follow no common power.
+        own = sizes * _unexplained(table, some @ axes[:, len(chosen) - most :])
+        laws += [np.maximum(law, own / np.median(own / law) / _EVEN) for law in laws]
+    stretch = np.array([(sizes / law)[chosen] for law in laws])
+    best, dim = _likeliest(moments, stretch, len(some), most)
+    scales[live] = laws[best] / np.median(laws[best])
+    if _ratio(scales) <= _EVEN**0.5:
+        scales[:] = 1
+    noise = _row_noise(some * stretch[best], dim) * lengths[0] / lengths[1]
+    level = float(np.median(noise) * np.median(laws[best]))
+    power = _row_power(noise, lengths[0]) if cone else 0.0
+    return NoiseLaw(scales, power, len(chosen) - dim - 1, level)
 
 
 def _ratio(values: Array) -> float:
     return float(values.max() / values.min())
 
 
-def _levelled(covariance: Array, noise: Array) -> Array:
-    """Predictions are noisy too, so `noise` is too high. Correct it until the floor is flat."""
-    floor = int((np.linalg.eigvalsh(covariance / np.outer(noise, noise)) < 2).sum())
-    for _ in range(30 if 1 < floor < len(noise) else 0):
-        energy, axes = np.linalg.eigh(covariance / np.outer(noise, noise))
-        weights = axes[:, :floor] ** 2 + 1e-12
-        # A direction with no noise at all is a repeated feature, and tells nothing.
-        levels = np.where(energy[:floor] > 1e-4, energy[:floor], 1)
-        noise = noise * np.sqrt(weights @ levels / weights.sum(axis=1)).clip(0.8, 1.25)
-    return noise
+def _centre_and_size(rows: Array) -> tuple[Array, Array]:
+    """Of each feature, without its farthest few values. A feature that is mostly one value has
+    its size from the others."""
+    ordered, counts = np.sort(rows, axis=0), (~np.isnan(rows)).sum(axis=0)
+    every, last = np.arange(rows.shape[1]), np.maximum(counts - 1, 0)
+    low, middle, high = (
+        ordered[(last * at).round().astype(int), every] for at in (0.04, 0.5, 0.96)
+    )
+    sizes = np.where(high > low, high - low, ordered[last, every] - ordered[0])
+    return np.nan_to_num(middle), np.where(sizes > 1e3 * _ZERO * np.abs(middle), sizes, 0)
+
+
+def _levelled(table: Array, cone: bool) -> tuple[Array, Array]:
+    """Scale rows so that no few of them decide; also gives their lengths, before and after."""
+    seen = ~np.isnan(table)
+    lengths = np.sqrt(np.square(np.where(seen, table, 0)).sum(axis=1) / seen.sum(axis=1).clip(1))
+    lengths = lengths.clip(min=1e-30)
+    levelled = lengths ** (1 - ROW_SHARE * _USUAL_POWER * cone)
+    levelled = np.minimum(levelled, 2 * np.quantile(levelled, 0.8))
+    return table * (levelled / lengths)[:, None], np.array([lengths, levelled])
+
+
+def _filled(table: Array, rank: int) -> Array:
+    values, seen = torch.as_tensor(np.nan_to_num(table)), torch.as_tensor(~np.isnan(table))
+    dim = max(1, min(rank, min(table.shape) // 2))
+    fitted = complete(values, seen.double(), dim, centre=False, most_steps=8)
+    return fitted.fill(values, seen.double()).values.numpy()
+
+
+def _spread_over(sizes: Array, count: int) -> Indices:
+    places = np.linspace(0, len(sizes) - 1, min(len(sizes), count))
+    return np.argsort(sizes, kind="stable")[places.round().astype(int)]
+
+
+def _unexplained(table: Array, scores: Array) -> Array:
+    basis = np.linalg.qr(scores)[0]
+    energy = np.einsum("ij,ij->j", table, table)
+    return np.sqrt(np.maximum(energy - np.square(basis.T @ table).sum(axis=0), _ZERO * energy))
+
+
+def _likeliest(moments: Array, stretch: Array, count: int, most: int) -> tuple[int, int]:
+    """The row of `stretch` and the number of directions with the best BIC, as probabilistic PCA.
+
+    The first row is presumed, so any other must win by a clear margin.
+    """
+    size, dims = len(moments), np.arange(most + 1)
+    stretch = stretch / np.exp(np.log(stretch).mean(axis=1, keepdims=True))
+    energy = np.linalg.eigvalsh(moments * stretch[:, :, None] * stretch[:, None])
+    energy = energy.clip(min=_ZERO * energy[:, -1:])
+    rest = energy.cumsum(axis=1)[:, size - 1 - dims] / (size - dims)
+    kept = np.pad(np.log(energy[:, ::-1]).cumsum(axis=1), ((0, 0), (1, 0)))[:, dims]
+    cost = count * (kept + (size - dims) * np.log(rest))
+    cost += np.log(count) * (dims * size - dims * (dims - 1) / 2)
+    cost[1:] += np.log(count) * np.where(np.arange(1, len(cost)) < len(_POWERS), 1, size)[:, None]
+    best, dim = np.unravel_index(cost.argmin(), cost.shape)
+    return int(best), int(dim)
+
+
+def _row_noise(table: Array, dim: int) -> Array:
+    axes = np.linalg.eigh(table.T @ table)[1][:, : table.shape[1] - dim]
+    return np.sqrt(np.square(table @ axes).mean(axis=1))
+
+
+def _row_power(noise: Array, lengths: Array) -> float:
+    """The slope of log noise over log brightness. The dimmest rows are noise alone, so stay out."""
+    lit = (lengths > np.quantile(lengths, 0.2)) & (noise > 0)
+    brightness = np.log(lengths[lit])
+    if lit.sum() < 3 or not np.ptp(brightness):
+        return _USUAL_POWER
+    brightness -= brightness.mean()
+    return float(np.clip(brightness @ np.log(noise[lit]) / (brightness @ brightness), 0, 1))

@@ -1,0 +1,1 @@
+"""The fit of a cone: nonnegative amounts, in samples of any brightness."""
