@@ -51,7 +51,7 @@ def score_figure(outcomes: Sequence[Outcome]) -> Figure:
     names = [each.method for each in outcomes]
     scores = np.array([each.sir for each in outcomes], dtype=float)
     seconds = np.array([each.seconds for each in outcomes])
-    layout = _panels("Scores")
+    layout = _panels("Scores", CLEAR)  # the title only names the saved picture
     layout["margin"] |= {"r": 84, "t": 26, "b": 4}
     rows = {"type": "category", "range": [len(names) - 0.5, -0.5], "ticklabelstandoff": 6}
     rows |= {"automargin": True, "fixedrange": True, "dtick": 1}
@@ -86,8 +86,8 @@ def error_figure(mixture: Mixture, shape: Polytope, outcomes: Sequence[Outcome])
         if each.mixing is not None and each.sir is not None
     }
     columns = ceil(np.sqrt(len(clouds)))
-    layout, traces = _panels("Errors"), []
-    layout["margin"] |= {"l": 24, "r": 24, "t": 26, "b": 2}
+    layout, traces = _panels("Errors, as lines from each sample's true place", FAILURE), []
+    layout["margin"] |= {"l": 24, "r": 24, "t": 48, "b": 2}
     layout["grid"] = {"rows": ceil(len(clouds) / columns), "columns": columns}
     layout["grid"] |= {"pattern": "independent", "xgap": 0.1, "ygap": 0.18}
     for index, (title, cloud) in enumerate(clouds.items()):
@@ -142,10 +142,9 @@ def _axis_names(pair: list[int], number: str) -> list[Trace]:
     ]
 
 
-def _panels(name: str) -> dict[str, Any]:
-    """The title only names the saved picture: each panel has a heading of its own."""
-    layout = plain_layout(name)
-    layout["title"]["font"] = {"color": CLEAR}
+def _panels(title: str, colour: str) -> dict[str, Any]:
+    layout = plain_layout(title)
+    layout["title"]["font"] = {"color": colour, "size": 16}
     return layout | {"showlegend": False, "dragmode": False, "annotations": []}
 
 

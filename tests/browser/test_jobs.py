@@ -87,6 +87,7 @@ def test_stop_keeps_the_part_of_the_map_that_is_done(new_visitor, server):
     own_stop(page).click()
     visitor.settle()
     expect(shown(page, "Stopped.")).to_have_count(1)
+    assert 0 < int(shown(page, "pass the check").inner_text().split()[1].replace(",", "")) < 1800
     until(page, lambda: worker not in working(server))
     page.get_by_role("button", name="Run again").click()
     expect(own_stop(page)).to_be_visible(timeout=60_000)

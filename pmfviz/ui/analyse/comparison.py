@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pmfviz.baselines.outcomes import ASSUMPTIONS, Outcome
+from pmfviz.baselines.outcomes import ASSUMPTIONS, Outcome, methods_for
 from pmfviz.factorization.scores import EXACT_SIR, USABLE_SIR
 from pmfviz.figures.comparison import decibels
 from pmfviz.figures.traces import Figure
@@ -21,7 +21,11 @@ def show_outcomes(contest: Contest, outcomes: list[Outcome], figures: list[Figur
         if failures:
             st.warning(plain(failures[0]))
         return
-    _show_winners(outcomes)
+    planned = len(methods_for(contest.mixing.nonnegative))
+    if len(outcomes) < planned:
+        headline(None, "No winner.", f"Only {len(outcomes)} of {planned} methods had finished.")
+    else:
+        _show_winners(outcomes)
     st.caption(plain(contest.describe()))
     scores, errors = st.columns([4, 7])
     room = 0.3 if presenting() else 3.2
@@ -33,8 +37,8 @@ def show_outcomes(contest: Contest, outcomes: list[Outcome], figures: list[Figur
         st.caption(plain(failure))
     if not presenting():
         st.caption(
-            "Each picture shows the two sources that the method gets most wrong, noise left out. "
-            "A line joins a sample's true place to where the method puts it."
+            "Each picture shows the two sources that the method gets most wrong. "
+            "As in the SIR, the noise itself is left out."
         )
         st.table({each.method: ASSUMPTIONS[each.method] for each in outcomes})
 
