@@ -11,10 +11,10 @@ from sklearn.exceptions import ConvergenceWarning
 from pmfviz.arrays import Array, Indices
 from pmfviz.baselines.nonnegative import nmf, tri_factorize
 from pmfviz.baselines.outcomes import ASSUMPTIONS, Outcome, applicable
-from pmfviz.baselines.published import ITERATIONS
 from pmfviz.errors import InputError, Stopped
 from pmfviz.factorization.fit import factorize
 from pmfviz.factorization.scores import sir
+from pmfviz.factorization.settings import ITERATIONS
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.progress import Progress, portion, report
 from pmfviz.simulation.mixing import Mixture

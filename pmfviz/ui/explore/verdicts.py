@@ -8,7 +8,7 @@ import streamlit as st
 
 from pmfviz.arrays import Array
 from pmfviz.io.scenes import Scene
-from pmfviz.jobs import Result
+from pmfviz.jobs import Result, preload
 from pmfviz.scattering.report import ScatteringReport
 from pmfviz.ui.common.work import work
 from pmfviz.ui.explore import tasks
@@ -37,6 +37,7 @@ def checked(scene: Scene, slot: str = "report") -> ScatteringReport:
     task, label = partial(tasks.check, scene), "Drawing the samples and checking them"
     twin, report = _or_stop(work(slot, geometry_of(scene), task, label, quick=is_small(scene)))
     _adopt(scene, twin)
+    preload(tasks.__name__)  # so that the first larger scene need not wait for a worker to start
     return report
 
 
