@@ -33,6 +33,7 @@ from .geometry.polytope import Polytope as Polytope
 from .geometry.polytope import mvie as mvie
 from .geometry.symmetry import Symmetry as Symmetry
 from .geometry.symmetry import symmetry as symmetry
+from .io.models import load_model as load_model
 from .io.polytopes.files import read_polytope as read_polytope
 from .io.polytopes.files import write_polytope as write_polytope
 from .io.scenes import Scene as Scene

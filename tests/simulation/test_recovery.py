@@ -3,6 +3,7 @@ import pytest
 from joblib import parallel_config
 
 import pmfviz as pv
+from pmfviz.simulation.recovery import recovered_sir
 
 SQUARE = pv.polytope("antisparse", 2)
 
@@ -20,6 +21,16 @@ def test_a_stopped_map_holds_the_trials_so_far(n_jobs):
             SQUARE, [20, 30], [2], 50, n_jobs=n_jobs, progress=lambda m: bool(m.trials.sum() < 3)
         )
     assert found.trials.tolist() == [[2, 1]]
+
+
+def test_a_limit_is_not_counted_as_a_failed_recovery():
+    with pytest.raises(pv.LimitError):
+        recovered_sir(np.eye(50), pv.polytope("simplex", 50), np.random.default_rng(0))
+
+
+def test_the_search_for_a_sample_size_can_be_stopped():
+    with pytest.raises(pv.Stopped):
+        pv.samples_to_recover(SQUARE, progress=lambda share: False)
 
 
 def test_the_sample_size_for_a_square_follows_the_targets():
