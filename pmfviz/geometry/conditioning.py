@@ -7,6 +7,7 @@ from pmfviz.arrays import Array, Indices, Mask, unit_rows
 from pmfviz.errors import InputError
 from pmfviz.geometry.frame import Frame
 from pmfviz.geometry.hulls import beyond_floating_point
+from pmfviz.geometry.stopping import checkpoint
 from pmfviz.tolerances import FLAT
 
 _EMPTY = "The polytope is empty: no point meets all the inequalities. Check their signs and bounds."
@@ -102,6 +103,7 @@ def _inner_point(normals: Array, bounds: Array, origin: Array, hull: Array) -> t
     # Once on a flat, the rounding of every coordinate has leaked into every row.
     exposure = np.abs(normals) if len(hull) == len(origin) else np.ones_like(normals)
     for _ in range(8):
+        checkpoint()
         result = linprog(objective, A_ub=system, b_ub=np.minimum(slack / zoom, 1e9), bounds=limits)
         if result.x is None:
             break
@@ -126,6 +128,7 @@ def _require_bounded(normals: Array, hull: Array) -> None:
     axes = _balanced_axes(normals, hull)
     if len(axes) < len(hull):
         raise unbounded(np.linalg.svd(np.linalg.qr(normals @ hull.T, mode="r"))[2][-1] @ hull)
+    checkpoint()
     rows = unit_rows(normals @ axes.T)
     ray = linprog(rows.sum(axis=0), A_ub=rows, b_ub=np.zeros(len(rows)), bounds=(-1, 1)).x
     if ray is not None and np.abs(ray).max() > 0.5 and (rows @ ray).max() < 1e-12:
@@ -137,6 +140,7 @@ def _analytic_frame(normals: Array, bounds: Array, origin: Array, hull: Array) -
     rows, slack = normals @ hull.T, bounds - normals @ origin
     shift = np.zeros(len(hull))
     for _ in range(500):
+        checkpoint()
         left, curvature, directions = np.linalg.svd(rows / slack[:, None], full_matrices=False)
         if curvature[-1] <= FLAT * curvature[0]:
             break

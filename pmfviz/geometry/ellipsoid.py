@@ -13,12 +13,25 @@ from pmfviz.geometry.john import JohnCertificate, john_certificate
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ellipsoid:
-    """{center + shape @ u : |u| <= 1}, possibly flat. In `frame` it is the unit ball."""
+    """The set {center + shape @ u : |u| <= 1}, possibly flat. `mvie` gives one.
+
+    Attributes
+    ----------
+    frame : Frame
+        The affine coordinates in which it is the unit ball.
+
+    Examples
+    --------
+    >>> from pmfviz import mvie, polytope
+    >>> mvie(polytope("nonnegative-antisparse", 2)).shape.diagonal()
+    array([0.5, 0.5])
+    """
 
     frame: Frame
 
     @property
     def center(self) -> Array:
+        """The centre g."""
         return self.frame.origin.copy()
 
     @property
@@ -29,7 +42,12 @@ class Ellipsoid:
         return (shape + shape.T) / 2
 
     def polar(self) -> "Ellipsoid":
-        """{u : |C u| <= 1}: the polar about the centre, within the span of a flat ellipsoid."""
+        """The polar about the centre, {u : |C u| <= 1}, within the span of a flat ellipsoid.
+
+        Returns
+        -------
+        Ellipsoid
+        """
         return Ellipsoid(self.frame.polar())
 
     def __repr__(self) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pmfviz.arrays import Array
+from pmfviz.tolerances import FLAT
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,22 @@ class Frame:
     def normal_space(self) -> Array:
         """Orthonormal rows across the affine hull; none for a full-dimensional frame."""
         return np.linalg.svd(self.basis)[2][len(self.basis) :]
+
+    @property
+    def reach(self) -> Array:
+        """About the largest size of each coordinate."""
+        return np.abs(self.origin) + np.abs(self.basis).sum(axis=0)
+
+    def with_true_zeros(self, points: Array) -> Array:
+        """Computed points, with 0 where the way through the frame left only round-off."""
+        return np.where(np.abs(points) > FLAT / 8 * self.reach, points, 0.0)
+
+    def tidy_planes(self, normals: Array, distances: Array) -> tuple[Array, Array]:
+        """The planes n·(x - origin) = distance as (A, b), likewise with true zeros."""
+        bounds, terms = distances + normals @ self.origin, np.abs(normals) * self.reach
+        noise = FLAT / 8 * terms.sum(axis=1)
+        normals = np.where(terms > noise[:, None], normals, 0.0)
+        return normals, np.where(np.abs(bounds) > noise, bounds, 0.0)
 
 
 def moved_facets(facets: Array, shift: Array, stretch: Array) -> Array:

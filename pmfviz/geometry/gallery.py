@@ -14,17 +14,15 @@ GALLERY = {
     "Trapezoid": "0 <= s2 <= 1\ns1 >= 0\ns1 + s2 <= 2",
     "Triangular prism": "s1, s2 >= 0\ns1 + s2 <= 1\n|s3| <= 1",
     "Cuboctahedron": "|s1|, |s2|, |s3| <= 1\n|s1| + |s2| + |s3| <= 2",
-    "Regular hexagon (not identifiable)": (
-        "|s2| <= 0.8660254037844386\n|s1| + 0.5773502691896258 |s2| <= 1"
-    ),
-    "Regular octagon (not identifiable)": "|s1|, |s2| <= 1\n|s1| + |s2| <= 1.4142135623730951",
+    "Regular hexagon (not identifiable)": "|s2| <= sqrt(3)/2\n|s1| + |s2|/sqrt(3) <= 1",
+    "Regular octagon (not identifiable)": "|s1|, |s2| <= 1\n|s1| + |s2| <= sqrt(2)",
     "Square turned by 30° (not identifiable)": (
-        "|0.8660254037844386 s1 + 0.5 s2| <= 1\n|0.5 s1 - 0.8660254037844386 s2| <= 1"
+        "|cos(30°) s1 + sin(30°) s2| <= 1\n|sin(30°) s1 - cos(30°) s2| <= 1"
     ),
     "Dodecahedron (not identifiable)": (
-        "|s1| + 0.6180339887498949 |s3| <= 1\n"
-        "|s2| + 0.6180339887498949 |s1| <= 1\n"
-        "|s3| + 0.6180339887498949 |s2| <= 1"
+        "|s1| + (sqrt(5) - 1)/2 * |s3| <= 1\n"
+        "|s2| + (sqrt(5) - 1)/2 * |s1| <= 1\n"
+        "|s3| + (sqrt(5) - 1)/2 * |s2| <= 1"
     ),
 }
 
@@ -46,10 +44,23 @@ def feature_inequalities(
 def feature_polytope(
     dim: int, nonnegative: Iterable[int] = (), sparse_groups: Iterable[Sequence[int]] = ()
 ) -> Polytope:
-    """Coordinates in [-1, 1], or [0, 1] if `nonnegative`; each group has l1 norm at most 1.
+    """The polytope of sources with mixed features: signed or nonnegative, and sparse in groups.
 
-    Coordinates are numbered from 0.
+    Parameters
+    ----------
+    dim : int
+        The number r of coordinates. They are numbered from 0.
+    nonnegative : iterable of int, default ()
+        These lie in [0, 1], and the others in [-1, 1].
+    sparse_groups : iterable of sequences of int, default ()
+        Each group has l1 norm at most 1.
 
+    Returns
+    -------
+    Polytope
+
+    Examples
+    --------
     >>> len(feature_polytope(3, nonnegative=[2], sparse_groups=[(0, 1), (1, 2)]).vertices)
     6
     """

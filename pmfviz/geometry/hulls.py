@@ -4,32 +4,31 @@ A facet is a row f with f @ z <= 1. Facets of a polytope are vertices of its pol
 functions turn vertices into facets and facets into vertices.
 """
 
-from math import comb
-
 import numpy as np
 from scipy import sparse
-from scipy.optimize import linprog, nnls
-from scipy.spatial import ConvexHull, KDTree, QhullError
+from scipy.optimize import linprog
+from scipy.spatial import KDTree, QhullError
 
 from pmfviz.arrays import Array, Indices, blocks
-from pmfviz.errors import InputError
+from pmfviz.errors import LimitError, SolveError
+from pmfviz.geometry.nonnegative import nonnegative_weights
+from pmfviz.geometry.qhull import convex_hull, most_facets
+from pmfviz.geometry.stopping import checkpoint
 
 MAX_EXTREME_POINTS = 20_000
-_CHEAP_HULL = 100_000  # facets, by the upper bound theorem
+CHEAP_HULL = 100_000  # facets, by the upper bound theorem
 _LARGEST_HULL = 20_000_000
+_ALWAYS_LISTED_DIM = 4
+_OFTEN_LISTED = (6, 1000)  # dimensions and points within which the bound is far too cautious
+_SIFTED_BY_HULL = (5, 100)  # up to this dimension, Qhull thins out more points than this
+_FAR = 1e3
 
 
-def beyond_floating_point(what: str) -> InputError:
-    return InputError(
+def beyond_floating_point(what: str) -> SolveError:
+    return SolveError(
         f"This polytope is beyond floating point: {what}. Rescale its coordinates, move it "
         "nearer the origin, or use exact arithmetic (cdd, lrs)."
     )
-
-
-def most_facets(points: int, dim: int) -> int:
-    """McMullen's upper bound on the facets of a hull."""
-    points = max(points, dim + 1)
-    return comb(points - (dim + 1) // 2, dim // 2) + comb(points - dim // 2 - 1, (dim - 1) // 2)
 
 
 def support(points: Array, directions: Array) -> tuple[Array, Indices]:
@@ -43,6 +42,7 @@ def support(points: Array, directions: Array) -> tuple[Array, Indices]:
         return heights[winner, each], winner * parts[0].stop + within[winner, each]
     best = np.empty(len(directions), dtype=np.intp)
     for block in blocks(len(directions), len(points)):
+        checkpoint()
         best[block] = (directions[block] @ points.T).argmax(axis=1)
     return np.einsum("ij,ij->i", directions, points[best]), best
 
@@ -50,10 +50,10 @@ def support(points: Array, directions: Array) -> tuple[Array, Indices]:
 def incidence(facets: Array, points: Array, tol: float) -> sparse.csr_array:
     """Sparse facets x points matrix: 1 where the point lies on the facet."""
     lowest = 1 - tol * np.maximum(1, np.linalg.norm(facets, axis=1, keepdims=True))
-    parts = [
-        sparse.csr_array(facets[block] @ points.T >= lowest[block], dtype=np.int32)
-        for block in blocks(len(facets), len(points))
-    ]
+    parts = []
+    for block in blocks(len(facets), len(points)):
+        checkpoint()
+        parts.append(sparse.csr_array(facets[block] @ points.T >= lowest[block], dtype=np.int32))
     return sparse.vstack(parts, format="csr")
 
 
@@ -63,10 +63,10 @@ def extreme_points(points: Array, tol: float) -> Indices:
     if dim == 1:
         return np.unique([points.argmin(), points.argmax()])
     index = np.sort(np.unique(points, axis=0, return_index=True)[1])
-    if dim <= 5 and len(index) > 100:
-        index = index[np.sort(ConvexHull(points[index], qhull_options="QJ").vertices)]
+    if dim <= _SIFTED_BY_HULL[0] and len(index) > _SIFTED_BY_HULL[1]:
+        index = index[convex_hull(points[index], joggled=True).vertices]
     if len(index) > MAX_EXTREME_POINTS:
-        raise InputError(
+        raise LimitError(
             f"This polytope has {len(index):,} candidate vertices or facets; "
             f"the limit is {MAX_EXTREME_POINTS:,}. Simplify it."
         )
@@ -74,6 +74,7 @@ def extreme_points(points: Array, tol: float) -> Indices:
     lengths = np.linalg.norm(points, axis=1)
     lead = np.empty(len(points))
     for block in blocks(len(points), len(points)):
+        checkpoint()
         products = points[block] @ points.T
         np.fill_diagonal(products[:, block], -np.inf)
         lead[block] = lengths[block] ** 2 - products.max(axis=1)
@@ -81,14 +82,14 @@ def extreme_points(points: Array, tol: float) -> Indices:
     # A point that leads in its own direction is extreme. The others need their distance.
     for candidate in np.flatnonzero(lead <= tol * lengths)[::-1]:
         keep[candidate] = False
-        keep[candidate] = lies_outside(points[candidate], points[keep], tol)
+        keep[candidate] = distance_to_hull(points[candidate], points[keep]) > tol
     return index[keep]
 
 
-def lies_outside(point: Array, others: Array, tol: float) -> bool:
-    """Whether a point is farther than about `tol` from the hull of the others."""
-    system = np.vstack([(others - point).T, np.ones(len(others))])
-    return nnls(system, np.eye(len(system))[-1], maxiter=100 * len(point))[1] > tol
+def distance_to_hull(point: Array, others: Array) -> float:
+    """How far a point is from the hull of the others. A distance d counts as d/√(1 + d²)."""
+    rows = np.column_stack([others - point, np.ones(len(others))])
+    return nonnegative_weights(rows, np.eye(len(point) + 1)[-1])[1]
 
 
 def facets_of(points: Array, tol: float) -> Array:
@@ -97,12 +98,12 @@ def facets_of(points: Array, tol: float) -> Array:
     if dim == 1:
         return 1 / np.array([[points.min()], [points.max()]])
     bound = most_facets(count, dim)
-    if dim > 4 and bound > _CHEAP_HULL:
+    if dim > _ALWAYS_LISTED_DIM and bound > CHEAP_HULL:
         facets = _facets_by_ray_shooting(points, tol)
         if facets is not None:
             return facets
-        if bound > _LARGEST_HULL and (dim > 6 or count > 1000):
-            raise InputError(
+        if bound > _LARGEST_HULL and (dim > _OFTEN_LISTED[0] or count > _OFTEN_LISTED[1]):
+            raise LimitError(
                 f"Converting between the vertices and facets of this polytope ({count:,} of one "
                 f"kind, in {dim} dimensions) is past the limit. Use fewer, or a named polytope."
             )
@@ -117,6 +118,7 @@ def edges_of(vertices: Array, facets: Array, tol: float) -> Indices:
     on = incidence(facets, vertices, tol).T.tocsr()
     found = []
     for block in blocks(len(vertices), len(vertices)):
+        checkpoint()
         first, second = (on[block] @ on.T >= dim - 1).nonzero()
         found.append(np.column_stack([first + block.start, second]))
     pairs = np.vstack(found)
@@ -124,6 +126,7 @@ def edges_of(vertices: Array, facets: Array, tol: float) -> Indices:
     # The facets that both ends lie on meet in an edge only if no third vertex lies on them all.
     is_edge = np.empty(len(pairs), dtype=bool)
     for block in blocks(len(pairs), len(vertices)):
+        checkpoint()
         shared = on[pairs[block, 0]] * on[pairs[block, 1]]
         holds_all = (shared @ on.T).toarray() == shared.sum(axis=1)[:, None]
         is_edge[block] = holds_all.sum(axis=1) == 2
@@ -132,10 +135,10 @@ def edges_of(vertices: Array, facets: Array, tol: float) -> Indices:
 
 def _facets_by_qhull(points: Array, tol: float) -> Array:
     try:
-        planes = ConvexHull(points).equations
+        planes = convex_hull(points).equations
     except QhullError:
         # Nearly coplanar points defeat Qhull's merging. Joggled pieces are merged below instead.
-        planes = ConvexHull(points, qhull_options="QJ").equations
+        planes = convex_hull(points, joggled=True).equations
         tol = max(tol, 1e-8)
     planes = np.unique(planes, axis=0)
     return _merge_coplanar(points, planes[:, :-1] / -planes[:, -1:], tol)
@@ -152,6 +155,7 @@ def _merge_coplanar(points: Array, facets: Array, tol: float) -> Array:
     by_point = on.tocsc()
     for row in sorted(wide.values(), key=lambda row: -sizes[row]):
         if not covered[row]:
+            checkpoint()
             covered |= by_point[:, members[row]].sum(axis=1) == sizes
             merged.append(np.linalg.lstsq(points[members[row]], np.ones(sizes[row]))[0])
     return np.vstack([facets[~covered], *merged])
@@ -168,10 +172,11 @@ def _facets_by_ray_shooting(points: Array, tol: float) -> Array | None:
     fence = np.vstack([np.eye(dim), -np.ones(dim)]) / (4 * dim * np.abs(points).max())
     tree = KDTree(points)
     facets: Array = np.empty((0, dim))
-    targets = 1e3 * rng.standard_normal((4 * dim, dim))
+    targets = _FAR * rng.standard_normal((4 * dim, dim))
     while len(targets):
         known = len(facets)
         while len(targets):
+            checkpoint()
             # The nudge keeps the ray off ridges, where the facet would be ambiguous.
             ray = targets[0] / np.linalg.norm(targets[0]) + 1e-3 * rng.standard_normal(dim)
             hit = linprog(-ray, A_ub=points, b_ub=np.ones(count), bounds=(None, None)).x
@@ -183,7 +188,7 @@ def _facets_by_ray_shooting(points: Array, tol: float) -> Array | None:
             facets = facets[np.unique(facets.round(9), axis=0, return_index=True)[1]]
             if len(facets) >= count or most_facets(len(facets), dim) > _LARGEST_HULL // 10:
                 return None
-            cut = (targets @ facet > 1 + tol) & (np.linalg.norm(targets, axis=1) < 1e3)
+            cut = (targets @ facet > 1 + tol) & (np.linalg.norm(targets, axis=1) < _FAR)
             targets = targets[1:][~cut[1:]]
         if len(facets) == known:
             return None

@@ -5,13 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import solve_triangular
-from scipy.optimize import nnls
 
 from pmfviz.arrays import Array, unit_rows
+from pmfviz.geometry.barrier import outer_products, solve_with_barrier, symmetric_matrices
 from pmfviz.geometry.frame import moved_facets
 from pmfviz.geometry.hulls import beyond_floating_point
+from pmfviz.geometry.nonnegative import nonnegative_weights
 from pmfviz.geometry.projection import least_distance
+from pmfviz.geometry.stopping import checkpoint
 from pmfviz.tolerances import CERTIFICATE
+
+# CVXPY cannot be interrupted, so it gets the polytopes that it solves in a fraction of a second.
+_CVXPY_DIM = 12
+_CVXPY_NUMBERS = 3000
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +38,16 @@ def john_certificate(directions: Array) -> JohnCertificate:
     # Equal weights are the natural answer where many are possible, as on symmetric polytopes.
     weights = np.full(len(directions), directions.shape[1] / len(directions))
     if np.linalg.norm(weights @ system - target) > CERTIFICATE:
-        weights = nnls(system.T, target, maxiter=100 * len(target))[0]
+        weights = nonnegative_weights(system, target)[0]
     return JohnCertificate(directions, weights, float(np.linalg.norm(weights @ system - target)))
 
 
 def inscribe(facets: Array) -> tuple[Array, Array]:
     """The MVIE {shift + u @ stretch : |u| <= 1} of a well-rounded polytope, certified."""
-    shift, stretch = solve_with_cvxpy(facets)
+    small = facets.shape[1] <= _CVXPY_DIM and facets.size <= _CVXPY_NUMBERS
+    shift, stretch = solve_with_cvxpy(facets) if small else solve_with_barrier(facets)
     for _ in range(30):
+        checkpoint()
         move, reshape, size = _newton_step(moved_facets(facets, shift, stretch))
         shift, stretch = shift + move @ stretch, reshape @ stretch
         if size < 1e-12:
@@ -77,8 +85,9 @@ def _john_system(directions: Array) -> tuple[Array, Array]:
     """Rows (u uᵀ, u) and the target (I, 0), symmetric matrices in an orthonormal basis."""
     dim = directions.shape[1]
     row, column = np.triu_indices(dim)
-    outer = directions[:, row] * directions[:, column] * np.where(row == column, 1, np.sqrt(2))
-    return np.hstack([outer, directions]), np.concatenate([row == column, np.zeros(dim)])
+    return np.hstack([outer_products(directions), directions]), np.concatenate(
+        [row == column, np.zeros(dim)]
+    )
 
 
 def _newton_step(facets: Array) -> tuple[Array, Array, float]:
@@ -95,11 +104,11 @@ def _newton_step(facets: Array) -> tuple[Array, Array, float]:
     touching = gaps < gaps.min() + max(CERTIFICATE / 10, 1e3 * abs(gaps.min()), 1e-3)
     weights = np.zeros(len(gaps))
     # Charging for the gap keeps the weight off facets that only come close.
-    weights[touching] = nnls(
-        np.vstack([system[touching].T, 1e3 * (gaps[touching] - gaps.min())]),
+    weights[touching] = nonnegative_weights(
+        np.column_stack([system[touching], 1e3 * (gaps[touching] - gaps.min())]),
         np.append(gradient, 0),
-        maxiter=100 * len(gradient),
     )[0]
+    checkpoint()
     outer = system[:, :-dim]
     # The Lagrangian's Hessian, made definite by terms that vanish on the touching facets.
     hessian = 2 * (system.T * weights) @ system + 1e-6 * np.eye(len(gradient))
@@ -111,7 +120,4 @@ def _newton_step(facets: Array) -> tuple[Array, Array, float]:
     step = solve_triangular(factor.T, free + correction, lower=False)
     size = float(np.linalg.norm(step))
     step *= min(1.0, 0.2 / max(size, 1e-300))
-    row, column = np.triu_indices(dim)
-    change = np.zeros((dim, dim))
-    change[row, column] = step[:-dim] * np.where(row == column, 0.5, np.sqrt(0.5))
-    return step[-dim:], np.eye(dim) + change + change.T, size
+    return step[-dim:], np.eye(dim) + symmetric_matrices(step[:-dim], dim), size

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import helmert
 
 from pmfviz.arrays import Array, Indices, as_count
-from pmfviz.errors import InputError
+from pmfviz.errors import InputError, LimitError
 from pmfviz.geometry.caching import lazy
 from pmfviz.geometry.ellipsoid import InscribedEllipsoid
 from pmfviz.geometry.frame import Frame
@@ -21,8 +21,22 @@ MAX_LISTED_DIM = 20  # 2ʳ vertices or facets are listed up to here
 
 
 def polytope(name: str, dim: int) -> Polytope:
-    """One of `NAMES`, with `dim` coordinates.
+    """A named polytope, whose MVIE and projection have closed forms.
 
+    Parameters
+    ----------
+    name : str
+        "antisparse" is the cube [-1, 1]ʳ, "sparse" the l1 ball, "nonnegative-antisparse" the cube
+        [0, 1]ʳ, "nonnegative-sparse" is x >= 0 with Σx <= 1, and "simplex" is x >= 0 with Σx = 1.
+    dim : int
+        The number r of coordinates, up to 1,000.
+
+    Returns
+    -------
+    Polytope
+
+    Examples
+    --------
     >>> polytope("sparse", 3).project([2.0, 0.0, 0.0])
     array([1., 0., 0.])
     """
@@ -45,7 +59,7 @@ def polytope(name: str, dim: int) -> Polytope:
 
 def _sign_vectors(dim: int, what: str) -> Array:
     if dim > MAX_LISTED_DIM:
-        raise InputError(
+        raise LimitError(
             f"This needs all 2^{dim} {what}; they are listed up to dimension {MAX_LISTED_DIM}."
         )
     return (np.arange(2**dim)[:, None] >> np.arange(dim) & 1) * 2.0 - 1

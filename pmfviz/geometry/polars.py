@@ -8,7 +8,7 @@ import numpy as np
 from pmfviz.arrays import Array, as_matrix, as_number
 from pmfviz.geometry.caching import lazy
 from pmfviz.geometry.frame import Frame
-from pmfviz.geometry.hulls import extreme_points, lies_outside, support
+from pmfviz.geometry.hulls import distance_to_hull, extreme_points, support
 from pmfviz.geometry.polytope import Polytope, mvie
 from pmfviz.tolerances import INCIDENCE
 
@@ -22,10 +22,25 @@ class HullPolar:
 
 
 def hull_polar(samples: Any, polytope: Polytope, clip: float = 1e3) -> HullPolar:
-    """{u : u·(s - g) <= 1 for every sample s}, g the centre of the polytope's MVIE.
+    """The polar of the samples' hull: {u : u·(s - g) <= 1 for every sample s}.
 
-    It is unbounded if g is not inside conv(S), so it is cut at `clip` times the size of E*.
+    Parameters
+    ----------
+    samples : array-like of shape (N, r)
+        One sample a row.
+    polytope : Polytope
+        Gives g, the centre of its MVIE E.
+    clip : float, default 1000
+        The polar is unbounded if g is not inside the hull, so it is cut at this many times the
+        size of E's polar.
 
+    Returns
+    -------
+    HullPolar
+        The polar as `polytope`, and whether it was `clipped`.
+
+    Examples
+    --------
     >>> from pmfviz import polytope
     >>> hull_polar([[1, 0], [0, 1]], polytope("antisparse", 2)).clipped
     True
@@ -34,7 +49,7 @@ def hull_polar(samples: Any, polytope: Polytope, clip: float = 1e3) -> HullPolar
     points = frame.to_local(as_matrix(samples, "samples", polytope.dim))
     clip = as_number(clip, "clip", 1, 1e9)
     walls = clipping_walls(polytope.affine_dim, clip)
-    clipped = any(lies_outside(wall, points, INCIDENCE) for wall in walls)
+    clipped = any(distance_to_hull(wall, points) > INCIDENCE for wall in walls)
     return HullPolar(_SamplePolar(frame.polar(), np.vstack([points, walls])), clipped)
 
 

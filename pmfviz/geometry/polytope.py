@@ -5,30 +5,41 @@ from typing import Any
 
 import numpy as np
 
-from pmfviz.arrays import Array, Indices, as_array, as_matrix, unit_rows
-from pmfviz.errors import InputError
+from pmfviz.arrays import Array, Indices, as_array, as_matrix
+from pmfviz.errors import InputError, LimitError
 from pmfviz.geometry import hulls
 from pmfviz.geometry.caching import lazy
-from pmfviz.geometry.conditioning import frame_of_halfspaces, frame_of_points
 from pmfviz.geometry.ellipsoid import InscribedEllipsoid
 from pmfviz.geometry.frame import Frame, moved_facets
+from pmfviz.geometry.given import Given, given_halfspaces, given_vertices
 from pmfviz.geometry.inequalities import parse_inequalities
 from pmfviz.geometry.john import inscribe
-from pmfviz.geometry.projection import HalfspaceProjection
-from pmfviz.rounding import rounding_error
-from pmfviz.tolerances import EPSILON, FLAT, INCIDENCE, ROUNDING_GROWTH, VERDICT
+from pmfviz.geometry.projection import facet_projector
+from pmfviz.geometry.stopping import watching
+from pmfviz.progress import Progress
+from pmfviz.rounding import typed_errors
+from pmfviz.tolerances import INCIDENCE, VERDICT
 
 MAX_CUSTOM_DIM = 30
 MAX_HALFSPACES = 20_000
 
 
 class Polytope:
-    """Build one with `from_halfspaces`, `from_vertices`, `parse` or `pmfviz.polytope`.
+    """A bounded convex set with finitely many vertices, possibly flat.
 
-    Work is done in `frame`, where the polytope is full-dimensional, well rounded and has the
-    origin inside. Subclasses give `local_vertices` or `local_facets`; the other follows on
-    first use.
+    Build one with `from_halfspaces`, `from_vertices`, `parse` or `pmfviz.polytope`. The form that
+    was not given, and the MVIE, are computed on first use.
 
+    Attributes
+    ----------
+    name : str
+        That of a named polytope, or "custom".
+    rounding : float
+        How far its numbers were moved to join vertices or facets that rounding had split, as a
+        share of its size. 0 if they stand as given.
+
+    Examples
+    --------
     >>> square = Polytope.parse("|s1| <= 1; |s2| <= 1")
     >>> len(square.vertices), bool(square.contains([0.5, 1.0]))
     (4, True)
@@ -37,34 +48,74 @@ class Polytope:
     name = "custom"
     given_by_vertices = False  # then they are exact, and the facets are computed
 
-    def __init__(self, frame: Frame, noise: float = EPSILON, typed_error: float = 0.0) -> None:
-        self.frame = frame
-        # Uncertainty in local units: from float64 alone, and if the input's decimals were rounded.
-        self.tol = max(INCIDENCE, ROUNDING_GROWTH * noise)
-        self.typed_error = typed_error
+    def __init__(self, frame: Frame, tol: float = INCIDENCE, rounding: float = 0.0) -> None:
+        # Work is done in the frame, where the polytope is full-dimensional, well rounded and has
+        # the origin inside. Subclasses give `local_vertices` or `local_facets`, to within `tol`.
+        self.frame, self.tol, self.rounding = frame, tol, rounding
 
     @staticmethod
-    def from_halfspaces(A: Any, b: Any) -> "Polytope":
-        """{x : A x <= b}. Redundant rows are dropped; opposite rows make it flat."""
+    def from_halfspaces(A: Any, b: Any, *, exact: bool = False) -> "Polytope":
+        """The set {x : A x <= b}. Redundant rows are dropped; opposite rows make it flat.
+
+        Parameters
+        ----------
+        A : array-like of shape (m, r)
+            One normal a row.
+        b : array-like of shape (m,)
+            The bounds.
+        exact : bool, default False
+            Take the numbers as they stand. Otherwise, vertices or facets that differ only by
+            the rounding of the numbers are joined.
+
+        Returns
+        -------
+        Polytope
+        """
         normals, bounds = as_matrix(A, "A"), as_array(b, "b").ravel()
         if len(bounds) != len(normals):
             raise InputError(f"A has {len(normals)} rows but b has {len(bounds)} entries.")
         if len(normals) > MAX_HALFSPACES:
-            raise InputError(f"{len(normals):,} halfspaces are past the limit, {MAX_HALFSPACES:,}.")
+            raise LimitError(f"{len(normals):,} halfspaces are past the limit, {MAX_HALFSPACES:,}.")
         _require_modest(normals.shape[1])
-        return _FromHalfspaces(normals, bounds)
+        rows = np.column_stack([normals, bounds])
+        return _FromHalfspaces(given_halfspaces(rows, _errors(rows, exact)))
 
     @staticmethod
-    def from_vertices(V: Any) -> "Polytope":
-        """The convex hull of the rows of V. Repeated and inner points are dropped."""
+    def from_vertices(V: Any, *, exact: bool = False) -> "Polytope":
+        """The convex hull of some points. Repeated and inner points are dropped.
+
+        Parameters
+        ----------
+        V : array-like of shape (n, r)
+            One point a row.
+        exact : bool, default False
+            As in `from_halfspaces`.
+
+        Returns
+        -------
+        Polytope
+        """
         points = as_matrix(V, "V")
         _require_modest(points.shape[1])
-        return _FromVertices(points)
+        return _FromVertices(given_vertices(points, _errors(points, exact)))
 
     @staticmethod
-    def parse(text: str) -> "Polytope":
-        """From typed inequalities, such as "|s1| + |s2| <= 1; 0 <= s3 <= 1/2"."""
-        return Polytope.from_halfspaces(*parse_inequalities(text, MAX_CUSTOM_DIM, MAX_HALFSPACES))
+    def parse(text: str, *, exact: bool = False) -> "Polytope":
+        """The set that typed inequalities describe.
+
+        Parameters
+        ----------
+        text : str
+            Such as "|s1| + |s2| <= sqrt(2); 0 <= s3 <= 1/2". docs/geometry.md has the grammar.
+        exact : bool, default False
+            As in `from_halfspaces`.
+
+        Returns
+        -------
+        Polytope
+        """
+        rows, errors = parse_inequalities(text, MAX_CUSTOM_DIM, MAX_HALFSPACES)
+        return _FromHalfspaces(given_halfspaces(rows, np.zeros_like(rows) if exact else errors))
 
     @property
     def dim(self) -> int:
@@ -78,36 +129,42 @@ class Polytope:
 
     @lazy
     def local_vertices(self) -> Array:
+        """The vertices in the coordinates z of `frame`."""
         return hulls.facets_of(self.local_facets, self.tol)
 
     @lazy
     def local_facets(self) -> Array:
+        """The facets, as rows f with f·z <= 1."""
         return hulls.facets_of(self.local_vertices, self.tol)
 
     @property
     def vertices(self) -> Array:
         """One vertex a row."""
-        return self.frame.to_world(self.local_vertices)
+        return self.frame.with_true_zeros(self.frame.to_world(self.local_vertices))
 
     @property
     def facets(self) -> tuple[Array, Array]:
         """(A, b) with one row for each facet. A flat polytope also needs its `equalities`."""
         normals = self.local_facets @ self.frame.dual.T
+        if self.affine_dim < self.dim and self.spans_space:
+            # Of all the planes through a facet, the one through 0 is plainest: s1 >= 0.
+            across, levels = self.equalities
+            normals -= np.outer(1 + normals @ self.frame.origin, across[0] / levels[0])
         scale = np.abs(normals).max(axis=1)
-        return normals / scale[:, None], (1 + normals @ self.frame.origin) / scale
+        return self.frame.tidy_planes(normals / scale[:, None], 1 / scale)
 
     @property
     def equalities(self) -> tuple[Array, Array]:
         """(A, b) with A x = b on the affine hull; no rows unless the polytope is flat."""
         normals = self.frame.normal_space()
         normals /= normals[np.arange(len(normals)), np.abs(normals).argmax(axis=1), None]
-        return normals, normals @ self.frame.origin
+        return self.frame.tidy_planes(normals, np.zeros(len(normals)))
 
     @property
     def halfspaces(self) -> tuple[Array, Array]:
         """Irredundant (A, b) with A x <= b: the facets, then each equality in both directions."""
         (normals, bounds), (across, levels) = self.facets, self.equalities
-        return np.vstack([normals, across, -across]), np.concatenate([bounds, levels, -levels])
+        return np.vstack([normals, across, 0 - across]), np.hstack([bounds, levels, 0 - levels])
 
     @lazy
     def edges(self) -> Indices:
@@ -116,6 +173,7 @@ class Polytope:
 
     @property
     def bounding_box(self) -> tuple[Array, Array]:
+        """The least and the largest value of each coordinate."""
         return self.vertices.min(axis=0), self.vertices.max(axis=0)
 
     @property
@@ -124,7 +182,7 @@ class Polytope:
         if self.affine_dim != self.dim - 1:
             return self.affine_dim == self.dim
         size = np.linalg.norm(self.frame.origin) + np.linalg.norm(self.frame.basis)
-        return bool(abs(self.equalities[1][0]) > INCIDENCE * size)
+        return bool(abs(self.equalities[1][0]) > max(INCIDENCE, 4 * self.rounding) * size)
 
     @lazy
     def ellipsoid(self) -> InscribedEllipsoid:
@@ -139,19 +197,44 @@ class Polytope:
         return hulls.support(self.local_facets, self.frame.to_local(points))[0]
 
     def contains(self, x: Any, tol: float = VERDICT) -> Any:
-        """Whether a point, or each row of x, is inside, to `tol` of the polytope's size."""
+        """Whether points are inside.
+
+        Parameters
+        ----------
+        x : array-like of shape (r,) or (N, r)
+            A point, or one a row.
+        tol : float, default 1e-9
+            A share of the polytope's size. Its own `rounding` is allowed for in any case.
+
+        Returns
+        -------
+        bool or ndarray of shape (N,)
+        """
         points = as_matrix(x, "x", self.dim)
-        tol = max(tol, self.tol)
+        tol = max(tol, self.tol, 2 * self.rounding)
         inside = self.gauge(points) <= 1 + tol
         if self.affine_dim < self.dim:
             away = (points - self.frame.origin) @ self.frame.normal_space().T
             inside &= np.linalg.norm(away, axis=1) <= tol * np.linalg.norm(self.frame.basis)
         return inside[0] if np.shape(x) == (self.dim,) else inside
 
-    def project(self, x: Any) -> Array:
-        """The nearest point of the polytope to a point, or to each row of x."""
+    def project(self, x: Any, *, progress: Progress | None = None) -> Array:
+        """The nearest points of the polytope.
+
+        Parameters
+        ----------
+        x : array-like of shape (r,) or (N, r)
+            A point, or one a row.
+        progress : callable, optional
+            Called during long work. If it returns False, `Stopped` is raised.
+
+        Returns
+        -------
+        ndarray of the shape of x
+        """
         points = as_matrix(x, "x", self.dim)
-        nearest = self.project_columns(np.ascontiguousarray(points.T)).T
+        with watching(progress):
+            nearest = self.project_columns(np.ascontiguousarray(points.T)).T
         return np.ascontiguousarray(nearest).reshape(np.shape(x))
 
     def project_columns(self, columns: Any) -> Any:
@@ -160,27 +243,19 @@ class Polytope:
 
     def projector(self) -> Callable[[Any], Any]:
         """`project_columns` as a function that gets faster over calls with similar points."""
-        flat = self.affine_dim < self.dim
-        axes = np.linalg.qr(self.frame.basis.T)[0] if flat else np.eye(self.dim)
-        normals = self.local_facets @ self.frame.dual.T @ axes
-        onto_facets = HalfspaceProjection(unit_rows(normals), 1 / np.linalg.norm(normals, axis=1))
-
-        def project(columns: Any) -> Any:
-            if not isinstance(columns, np.ndarray):
-                return columns.new_tensor(project(columns.cpu().numpy()))
-            start = (columns.T - self.frame.origin) @ axes
-            nearest = onto_facets(start)
-            # On very thin polytopes rounding can leave a point just outside.
-            nearest /= np.maximum(1, hulls.support(normals, nearest)[0])[:, None]
-            untouched = (nearest == start).all(axis=1) & (not flat)
-            return np.where(untouched, columns, (self.frame.origin + nearest @ axes.T).T)
-
-        return project
+        return facet_projector(self.frame, self.local_facets)
 
     def polar(self, about: Any = None) -> "Polytope":
-        """{u : u·(x - about) <= 1 for all x in P}; by default about the MVIE's centre.
+        """The set {u : u·(x - about) <= 1 for all x in P}, within the affine hull of a flat P.
 
-        The polar of a flat polytope is taken within its affine hull.
+        Parameters
+        ----------
+        about : array-like of shape (r,), optional
+            A point strictly inside. The default is the MVIE's centre.
+
+        Returns
+        -------
+        Polytope
         """
         centre = self.ellipsoid.center if about is None else as_array(about, "about")
         if centre.shape not in ((), (self.dim,)):
@@ -202,13 +277,28 @@ class Polytope:
         return ""
 
 
-def mvie(polytope: Polytope) -> InscribedEllipsoid:
-    """The maximum volume inscribed ellipsoid: a closed form, or CVXPY's answer polished.
+def mvie(polytope: Polytope, *, progress: Progress | None = None) -> InscribedEllipsoid:
+    """The maximum volume inscribed ellipsoid: a closed form, or a solver's answer, certified.
 
+    Parameters
+    ----------
+    polytope : Polytope
+        Any polytope. A flat one has a flat ellipsoid.
+    progress : callable, optional
+        Called during long work. If it returns False, `Stopped` is raised.
+
+    Returns
+    -------
+    Ellipsoid
+        It also has `contacts`, one a row, and John's `certificate`.
+
+    Examples
+    --------
     >>> mvie(Polytope.parse("0 <= x <= 2; 0 <= y <= 4")).center.round(9)
     array([1., 2.])
     """
-    return require_polytope(polytope).ellipsoid
+    with watching(progress):
+        return require_polytope(polytope).ellipsoid
 
 
 def require_polytope(polytope: Any) -> Polytope:
@@ -222,25 +312,19 @@ def require_polytope(polytope: Any) -> Polytope:
 
 def _require_modest(dim: int) -> None:
     if dim > MAX_CUSTOM_DIM:
-        raise InputError(f"A custom polytope can have {MAX_CUSTOM_DIM} coordinates, not {dim:,}.")
+        raise LimitError(f"A custom polytope can have {MAX_CUSTOM_DIM} coordinates, not {dim:,}.")
+
+
+def _errors(values: Array, exact: bool) -> Array:
+    return np.zeros_like(values) if exact else typed_errors(values)
 
 
 class _FromVertices(Polytope):
     given_by_vertices = True
 
-    def __init__(self, points: Array) -> None:
-        # Inner points distort the first frame; the second sees the vertices alone.
-        for _ in range(2):
-            frame = frame_of_points(points)
-            exposure = np.abs(frame.dual)
-            super().__init__(
-                frame,
-                noise=float(EPSILON * (np.abs(points).max(axis=0) @ exposure).max()),
-                typed_error=float((rounding_error(points, typed_decimals=1) @ exposure).max()),
-            )
-            points = points[hulls.extreme_points(frame.to_local(points), self.tol)]
-        self._points = points
-        self.local_vertices = frame.to_local(points)
+    def __init__(self, given: Given) -> None:
+        super().__init__(given.frame, given.tol, given.rounding)
+        self._points, self.local_vertices = given.rows, given.local
 
     @property
     def vertices(self) -> Array:
@@ -251,33 +335,13 @@ class _FromVertices(Polytope):
 
 
 class _FromHalfspaces(Polytope):
-    def __init__(self, normals: Array, bounds: Array) -> None:
-        sizes = np.hypot.reduce(np.abs(normals), axis=1)
-        sizes[sizes == 0] = 1
-        if np.any(np.abs(bounds) * 1e-100 > sizes):
-            raise hulls.beyond_floating_point("a facet is too far from the origin")
-        frame, live = frame_of_halfspaces(normals / sizes[:, None], bounds / sizes)
-        pinching = np.delete(np.column_stack([normals, bounds]), live, axis=0)
-        # Whole numbers are exact, and these are so long that a gap of 1 passes for rounding.
-        long = np.abs(pinching).max(axis=1) * FLAT > 0.01
-        if len(frame.basis) < normals.shape[1] and np.any(long & ~(pinching % 1).any(axis=1)):
-            raise hulls.beyond_floating_point("it cannot be told from a flat one")
-        normals, bounds = normals[live], bounds[live]
-        slack = bounds - normals @ frame.origin
-        reach = np.abs(frame.origin) + np.abs(frame.basis).sum(axis=0)
-        noise = EPSILON * (np.abs(normals) @ reach / slack).max()
-        if slack.min() <= 0 or ROUNDING_GROWTH * noise > 0.1:
-            raise hulls.beyond_floating_point("it is too thin for its distance from the origin")
-        error = rounding_error(np.column_stack([normals, bounds]), typed_decimals=1)
-        super().__init__(frame, noise, float(error @ np.append(reach, 1) / slack.min()))
-        facets = normals @ frame.basis.T / slack[:, None]
-        keep = hulls.extreme_points(facets, self.tol)
-        self._rows = normals[keep], bounds[keep]
-        self.local_facets = facets[keep]
+    def __init__(self, given: Given) -> None:
+        super().__init__(given.frame, given.tol, given.rounding)
+        self._rows, self.local_facets = given.rows, given.local
 
     @property
     def facets(self) -> tuple[Array, Array]:
-        return self._rows[0].copy(), self._rows[1].copy()
+        return self._rows[:, :-1].copy(), self._rows[:, -1].copy()
 
     def _size(self) -> str:
         return f", {len(self.local_facets):,} facets"
@@ -285,7 +349,7 @@ class _FromHalfspaces(Polytope):
 
 class _Polar(Polytope):
     def __init__(self, primal: Polytope, about: Array) -> None:
-        super().__init__(primal.frame.polar(), primal.tol / ROUNDING_GROWTH, primal.typed_error)
+        super().__init__(primal.frame.polar(), primal.tol, primal.rounding)
         self._primal, self._about = primal, about
 
     @lazy

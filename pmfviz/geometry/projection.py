@@ -5,13 +5,17 @@ sums over a few long rows are several times faster than over many short ones.
 """
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from array_api_compat import array_namespace
-from scipy.optimize import nnls
 
-from pmfviz.arrays import Array, Indices, blocks
+from pmfviz.arrays import Array, Indices, blocks, unit_rows
+from pmfviz.geometry.frame import Frame
+from pmfviz.geometry.hulls import support
+from pmfviz.geometry.nonnegative import nonnegative_weights
+from pmfviz.geometry.stopping import checkpoint
 
 _MOST_FACES = 200
 
@@ -28,6 +32,7 @@ def simplex_threshold(columns: Any, at_most: bool) -> Any:
     threshold = xp.maximum(xp.max(columns, axis=-2, keepdims=True) - 1, even).clip(min=lowest)
     previous = None
     for _ in range(columns.shape[-2] + 1):
+        checkpoint()
         excess = (columns - threshold).clip(min=0.0)
         count = xp.sign(excess).sum(axis=-2, keepdims=True)
         total = float(count.sum())
@@ -56,9 +61,30 @@ def least_distance(rows: Array, bounds: Array) -> tuple[Array, Indices]:
         return np.zeros(rows.shape[1]), np.empty(0, dtype=np.intp)
     target = np.zeros(rows.shape[1] + 1)
     target[-1] = -1
-    weights = nnls(np.vstack([rows.T, bounds / scale]), target, maxiter=100 * len(target))[0]
+    weights = nonnegative_weights(np.column_stack([rows, bounds / scale]), target)[0]
     active = np.flatnonzero(weights)
     return np.linalg.lstsq(rows[active], bounds[active])[0], active
+
+
+def facet_projector(frame: Frame, facets: Array) -> Callable[[Any], Any]:
+    """Projects columns onto the polytope that has these facets in this frame."""
+    flat = len(frame.basis) < len(frame.origin)
+    axes = np.linalg.qr(frame.basis.T)[0] if flat else np.eye(len(frame.origin))
+    normals = facets @ frame.dual.T @ axes
+    onto_facets = HalfspaceProjection(unit_rows(normals), 1 / np.linalg.norm(normals, axis=1))
+
+    def project(columns: Any) -> Any:
+        if not isinstance(columns, np.ndarray):
+            return columns.new_tensor(project(columns.cpu().numpy()))
+        start = (columns.T - frame.origin) @ axes
+        nearest = onto_facets(start)
+        # On very thin polytopes rounding can leave a point just outside.
+        nearest /= np.maximum(1, support(normals, nearest)[0])[:, None]
+        untouched = (nearest == start).all(axis=1) & (not flat)
+        landed = frame.with_true_zeros(frame.origin + nearest @ axes.T)
+        return np.where(untouched, columns, landed.T)
+
+    return project
 
 
 class HalfspaceProjection:
@@ -77,6 +103,7 @@ class HalfspaceProjection:
     def __call__(self, points: Array) -> Array:
         result, normals, bounds = points.copy(), self.normals, self.bounds
         for block in blocks(len(points), len(normals) // 8):
+            checkpoint()
             part = result[block]
             pending = np.flatnonzero((normals @ part.T > bounds[:, None]).any(axis=0))
             pending = self._land_on_known(part, pending)
@@ -121,6 +148,7 @@ class HalfspaceProjection:
         """Move the pending points whose projection lies on one of the faces; return the others."""
         left, dim = [pending[:0]], points.shape[1]
         for block in blocks(len(pending), 4 * len(faces) * dim):
+            checkpoint()
             rows = pending[block]
             columns = np.vstack([points[rows].T, np.ones(len(rows))])
             found = (faces.reshape(-1, dim + 1) @ columns).reshape(len(faces), 2, dim, -1)

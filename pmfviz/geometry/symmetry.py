@@ -1,61 +1,84 @@
-"""Is every linear map of a polytope onto itself a scaled permutation?
-
-Where the MVIE is the unit ball, those maps are orthogonal. They are then the permutations of the
-vertices, or of the facets, that keep all inner products: the automorphisms of a coloured graph.
-"""
+"""Is every linear map of a polytope onto itself a scaled permutation, with room to spare?"""
 
 from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 
-from pmfviz.arrays import Array, Indices, as_number
+from pmfviz.arrays import Array, as_number
 from pmfviz.errors import InputError
 from pmfviz.geometry.caching import kept_on_first_argument
-from pmfviz.geometry.named import L1Ball, NamedPolytope, Simplex
+from pmfviz.geometry.hulls import extreme_points
+from pmfviz.geometry.mixing_maps import MixingMaps
+from pmfviz.geometry.named import NamedPolytope, Simplex
 from pmfviz.geometry.polytope import Polytope, require_polytope
+from pmfviz.geometry.stopping import watching
+from pmfviz.progress import Progress
 from pmfviz.tolerances import SYMMETRY
 
-MAX_POINTS = 1100
-_COARSEST = 0.02
+NEAR = 0.01  # no recovery is promised for a shape this near to a symmetric one
+_MENTIONED = 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class Symmetry:
-    """What a polytope's shape allows.
+    """What a polytope's shape allows. `symmetry` gives one.
 
-    `identifiable`: no map of the polytope onto itself mixes the sources. If one does, `map` is
-    such a matrix (s becomes map @ s, about the MVIE's centre if there is an offset).
-    `scattering_suffices`: the same holds for the polytope cut out by the facets that touch the
-    MVIE, so that scattered samples are recovered. If not, `touching_map` shows why.
-    `misfit`: how far that map is from an exact symmetry, as a share of the polytope's size.
+    Attributes
+    ----------
+    map : ndarray of shape (r, r) or None
+        A matrix that takes the polytope onto itself, or nearly, and mixes the sources: s becomes
+        map @ s, about the MVIE's centre if there is an offset. None if there is none.
+    touching_map : ndarray of shape (r, r) or None
+        The same for the facets that touch the MVIE, on which the guarantee rests.
+    distance : float
+        How far the shape is from one for which that map is exact, as a share of the MVIE's
+        radius. Without such a map, the distance for the nearest that was found, or infinity.
+
+    Examples
+    --------
+    >>> from pmfviz import Polytope
+    >>> found = symmetry(Polytope.parse("|x|, |y| <= 1; |x| + |y| <= 1.41"))
+    >>> found.identifiable, round(found.distance, 3)
+    (False, 0.001)
     """
 
     map: Array | None
     touching_map: Array | None
-    misfit: float = 0.0
+    distance: float = inf
 
     @property
     def identifiable(self) -> bool:
+        """Whether no map of the polytope onto itself mixes the sources."""
         return self.map is None
 
     @property
     def scattering_suffices(self) -> bool:
+        """Whether that holds for the touching facets too, so that scattered samples are safe."""
         return self.map is None and self.touching_map is None
 
     @property
     def message(self) -> str:
         """The finding in plain words."""
+        share = f"{100 * self.distance:.2g}%" if self.distance > SYMMETRY else None
         if self.scattering_suffices:
-            return "Identifiable: scattered samples are sure to be recovered."
-        finding = (
-            "Identifiable, but the facets that touch the ellipsoid have a symmetry that mixes the "
-            "sources, so scattering gives no guarantee. The other facets may still hold the fit."
-            if self.identifiable
-            else "Not identifiable: a map of this polytope onto itself mixes the sources."
-        )
-        if self.misfit <= SYMMETRY:
-            return finding
-        return f"{finding} The symmetry is off by {self.misfit:.0e}, which was taken for rounding."
+            finding = "Identifiable: scattered samples are sure to be recovered."
+            if self.distance > _MENTIONED:
+                return finding
+            return f"{finding} The nearest symmetry found that mixes them is {share} away."
+        if self.identifiable:
+            relation = f"are within {share} of" if share else "have"
+            return (
+                f"Identifiable, but the facets that touch the ellipsoid {relation} a symmetry that "
+                "mixes the sources, so scattering gives no guarantee. The other facets may still "
+                "hold the fit."
+            )
+        if share:
+            return (
+                f"Not identifiable: this polytope is within {share} of one with a map onto itself "
+                "that mixes the sources. Rounding or a little noise bridges that."
+            )
+        return "Not identifiable: a map of this polytope onto itself mixes the sources."
 
     def __repr__(self) -> str:
         return f"Symmetry({self.message})"
@@ -75,12 +98,33 @@ def require_spanning(polytope: Polytope, offset: bool) -> None:
         )
 
 
-def symmetry(polytope: Polytope, offset: bool = False, tol: float | None = None) -> Symmetry:
-    """Test a polytope for identifiability; with `offset`, under affine maps.
+def symmetry(
+    polytope: Polytope,
+    offset: bool = False,
+    tol: float | None = None,
+    *,
+    progress: Progress | None = None,
+) -> Symmetry:
+    """Test a polytope for identifiability, and measure how near it is to losing it.
 
-    A shape within `tol` of a symmetric one counts as symmetric. By default that is the rounding
-    of its decimals; pass 0 if they are exact.
+    Parameters
+    ----------
+    polytope : Polytope
+        Its vertices must span all its coordinates.
+    offset : bool, default False
+        Test affine maps, as for data with an unknown mean, instead of linear ones.
+    tol : float, default 0.01
+        A shape this near to a symmetric one counts as symmetric, as a share of the MVIE's
+        radius, up to 0.1. 0 gives the exact answer.
+    progress : callable, optional
+        Called during long work. If it returns False, `Stopped` is raised.
 
+    Returns
+    -------
+    Symmetry
+
+    Examples
+    --------
     >>> from pmfviz import polytope
     >>> symmetry(polytope("nonnegative-sparse", 3)).identifiable
     True
@@ -88,101 +132,34 @@ def symmetry(polytope: Polytope, offset: bool = False, tol: float | None = None)
     False
     """
     require_spanning(require_polytope(polytope), offset)
-    ellipsoid = polytope.ellipsoid
-    # A shape that is symmetric up to the rounding of its numbers was meant to be symmetric.
-    tol = min(_COARSEST, 3 * polytope.typed_error) if tol is None else as_number(tol, "tol", 0, 0.1)
-    tol = max(SYMMETRY, ellipsoid.tol, tol)
-    points = polytope.local_vertices if isinstance(polytope, L1Ball) else ellipsoid.facets
-    if len(points) > MAX_POINTS:
-        points = ellipsoid.frame.to_local(polytope.vertices)
-    own, misfit = _mixing_map(polytope, points, offset, tol)
+    tol = NEAR if tol is None else as_number(tol, "tol", 0, 0.1)
     if isinstance(polytope, NamedPolytope):
-        return Symmetry(own, own)
-    touching = own
-    # A facet that all but touches may or may not count, so both readings must pass.
-    readings = {len(each): each for each in map(ellipsoid.contact_directions, (0.0, tol))}
-    for contacts in readings.values():
-        if touching is None and len(contacts) < len(ellipsoid.facets):
-            touching, misfit = _mixing_map(polytope, contacts, offset, tol)
-    return Symmetry(own, touching, misfit)
+        return _of_named(polytope, offset)
+    with watching(progress):
+        ellipsoid = polytope.ellipsoid
+        search = MixingMaps(polytope, offset, tol)
+        touching, apart = search.nearest(ellipsoid.contact_directions(), whole=False)
+        # A map of the whole polytope takes its contacts to contacts, so it would have shown.
+        if apart > search.tol:
+            return Symmetry(None, None, apart)
+        # Rounding can chip a corner off, or split a facet. Neither changes the shape.
+        salient = ellipsoid.facets[extreme_points(ellipsoid.facets, search.tol / 2)]
+        own, distance = search.nearest(salient, whole=True)
+    return (
+        Symmetry(own, own, distance) if distance <= search.tol else Symmetry(None, touching, apart)
+    )
 
 
 @kept_on_first_argument
 def remembered_symmetry(polytope: Polytope, offset: bool) -> Symmetry:
-    """`symmetry`, cached, and without a test where the answer is known in every dimension."""
-    solid_with_offset = offset and isinstance(polytope, Simplex)
-    if isinstance(polytope, NamedPolytope) and not solid_with_offset:
-        return Symmetry(None, None)
+    """`symmetry`, computed once for each polytope."""
     return symmetry(polytope, offset)
 
 
-def _mixing_map(
-    polytope: Polytope, points: Array, offset: bool, tol: float
-) -> tuple[Array | None, float]:
-    """A symmetry of `points` that is no scaled permutation of the coordinates, and its misfit."""
-    if len(points) > MAX_POINTS:
-        raise InputError(
-            f"The symmetry test takes up to {MAX_POINTS:,} facets or vertices, not {len(points):,}."
-        )
-    frame = polytope.ellipsoid.frame
-    flat = polytope.affine_dim < polytope.dim
-    # A linear map keeps the origin. A flat polytope's hull misses it, so any affine map lifts.
-    pinned = np.zeros(polytope.affine_dim) if offset or flat else frame.origin @ frame.dual
-    pinned = pinned / max(1.0, float(np.linalg.norm(pinned)))
-    points = points / np.linalg.norm(points, axis=1).max()
-    basis = np.vstack([frame.basis, frame.origin]) if flat else frame.basis
-    widths = np.linalg.norm(basis, axis=0)
-    while True:
-        spurious = False
-        for order in _automorphisms(points, pinned, tol):
-            left, _, right = np.linalg.svd(points.T @ points[order])
-            turn = left @ right
-            kept = np.vstack([points @ turn - points[order], pinned @ turn - pinned])
-            misfit = float(np.abs(kept).max())
-            if misfit > 2 * tol:
-                spurious = True
-                continue
-            lifted = np.eye(polytope.dim)
-            lifted[: len(turn), : len(turn)] = turn
-            matrix = np.linalg.solve(basis, lifted @ basis).T
-            shares = np.abs(matrix) * widths / widths[:, None]
-            # An exact symmetry mixes if it mixes at all; a rough one, if beyond its roughness.
-            least = 4 * max(SYMMETRY, polytope.ellipsoid.tol, misfit)
-            if np.any((shares > least * shares.max(axis=1, keepdims=True)).sum(axis=1) > 1):
-                return np.where(shares > 1e-12, matrix, 0.0), misfit
-        if not spurious:
-            return None, 0.0
-        # Close values chained into one colour and let in maps that are no symmetries.
-        tol /= 4
-
-
-def _colours(values: Array, tol: float) -> Indices:
-    """Equal numbers for values joined by steps of at most `tol`."""
-    order = np.argsort(values)
-    colours = np.empty(len(values), dtype=np.intp)
-    colours[order] = np.cumsum(np.diff(values[order], prepend=values[order[0]]) > tol)
-    return colours
-
-
-def _automorphisms(points: Array, pinned: Array, tol: float) -> list[list[int]]:
-    """Generators of the permutations that keep inner products, those with `pinned` included."""
-    import igraph
-
-    count = len(points)
-    gram = points @ points.T
-    traits = np.column_stack([_colours(np.diag(gram), tol), _colours(points @ pinned, tol)])
-    nodes = np.unique(traits, axis=0, return_inverse=True)[1].ravel()
-    if nodes.max() == count - 1:
-        return []
-    pairs = np.column_stack(np.triu_indices(count, k=1))
-    colours = _colours(gram[pairs[:, 0], pairs[:, 1]], tol)
-    # The commonest colour becomes 0, which needs no edge.
-    colours = np.argsort(np.argsort(-np.bincount(colours), kind="stable"))[colours]
-    # igraph colours nodes only, so each bit of an edge's colour gets a copy of the nodes.
-    layers = max(1, int(colours.max()).bit_length())
-    edges = [pairs[colours >> bit & 1 == 1] + bit * count for bit in range(layers)]
-    below = np.arange((layers - 1) * count)
-    edges.append(np.column_stack([below, below + count]))
-    graph = igraph.Graph(n=layers * count, edges=np.vstack(edges).tolist())
-    palette = (nodes + count * np.arange(layers)[:, None]).ravel().tolist()
-    return [order[:count] for order in graph.automorphism_group(color=palette)]
+def _of_named(polytope: NamedPolytope, offset: bool) -> Symmetry:
+    """All are identifiable, but with an offset 1 - Σs can take the place of a source."""
+    if not (offset and isinstance(polytope, Simplex) and polytope.dim > 1):
+        return Symmetry(None, None)
+    swap = np.eye(polytope.dim)
+    swap[0] = -1
+    return Symmetry(swap, swap, 0.0)

@@ -15,12 +15,15 @@ def scene_code(scene: Scene) -> str:
         lines += ["P, S = scene.polytope, scene.samples"]
     else:
         lines += [f"P = {_polytope_code(scene)}", f"S = {_samples_code(scene)}"]
-    if scene.cone and is_nonnegative(scene.samples):
-        lines += ["nmf = pv.check_nmf(S)", "print(nmf.ss1, nmf.ss2, nmf.purity, nmf.separable)"]
     axes = f", axes={scene.axes!r}" if scene.polytope.affine_dim > 3 else ""
     lines += [
         "report = pv.check_scattering(S, P)",
-        "print(report.ss1, report.ss2, report.margin)",
+        "print(pv.guarantee(report, P))  # it also takes the polytope's shape into account",
+        "print(report)",
+    ]
+    if scene.cone and is_nonnegative(scene.samples):
+        lines += ["nmf = pv.check_nmf(S)", "print(nmf.scattering, nmf.purity, nmf.separable)"]
+    lines += [
         f"sample_domain, polar_domain = pv.plot_scattering(S, P, report{axes})",
         "sample_domain.show()",
         "polar_domain.show()",
@@ -35,12 +38,13 @@ def _listing(rows: Rows) -> str:
 def _polytope_code(scene: Scene) -> str:
     if scene.shape in NAMES:
         return f"pv.polytope({scene.shape!r}, {scene.dim})"
+    exact = ", exact=True" if scene.exact else ""
     if scene.shape == "inequalities":
-        return f"pv.Polytope.parse({scene.text!r})"
+        return f"pv.Polytope.parse({scene.text!r}{exact})"
     if scene.shape == "vertices":
-        return f"pv.Polytope.from_vertices({_listing(scene.rows)})"
+        return f"pv.Polytope.from_vertices({_listing(scene.rows)}{exact})"
     normals, bounds = tuple(row[:-1] for row in scene.rows), [row[-1] for row in scene.rows]
-    return f"pv.Polytope.from_halfspaces({_listing(normals)}, {bounds!r})"
+    return f"pv.Polytope.from_halfspaces({_listing(normals)}, {bounds!r}{exact})"
 
 
 def _samples_code(scene: Scene) -> str:

@@ -1,30 +1,26 @@
 """Decide PMF.SS.i and PMF.SS.ii."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree, QhullError
 
-from pmfviz.arrays import Array, Indices, as_matrix, as_number, unit_rows
-from pmfviz.errors import InputError
-from pmfviz.geometry.hulls import most_facets
-from pmfviz.geometry.named import Cube, L1Ball, NamedPolytope
-from pmfviz.geometry.polytope import Polytope, mvie
+from pmfviz.arrays import Array, as_matrix, as_number, unit_rows
+from pmfviz.errors import LimitError, Stopped
+from pmfviz.geometry.polytope import Polytope, require_polytope
+from pmfviz.geometry.stopping import watching
 from pmfviz.progress import Progress
-from pmfviz.rounding import rounding_error
-from pmfviz.scattering.cover import Cover
-from pmfviz.scattering.descent import descend_from_many
-from pmfviz.scattering.lazy_hull import outer_samples, settle_by_hull, spanning_samples
+from pmfviz.rounding import decimals_of, rounding_error
+from pmfviz.scattering.explore import explore
 from pmfviz.scattering.report import ScatteringReport, Verdict
 from pmfviz.scattering.search import Search
-from pmfviz.tolerances import COARSEST_VERDICT, EPSILON, ROUNDING_GROWTH
+from pmfviz.subsampling import some_rows
+from pmfviz.tolerances import COARSEST_VERDICT, EPSILON, ROUNDING_GROWTH, VERDICT
 
 MAX_DIM = 100
-_LARGEST_HULL_DIM = 6
-_CHEAP_HULL = 30_000  # facets, by the upper bound theorem
-_MOST_L1_DIM = 16  # each of the l1 ball's 2ʳ contacts needs boxes of its own
-_POOL = 1500
+GRACE = 0.3  # seconds past the time limit in which the step under way may finish
+_FARTHEST = 1e12  # outliers fail the check anyway; held at this distance, they cannot overflow it
 
 
 def check_scattering(
@@ -35,124 +31,117 @@ def check_scattering(
     time_limit: float = 30.0,
     progress: Progress | None = None,
 ) -> ScatteringReport:
-    """Are the rows of `samples` sufficiently scattered in the polytope?
+    """Decide whether samples are sufficiently scattered in a polytope.
 
-    `tol` is a share of the MVIE's radius; by default it follows the precision of the samples.
-    After `time_limit` seconds, what is not proven is "undecided". `progress` is called with the
-    share of the proof that is done, and stops the check by returning False.
+    PMF.SS.i asks that they lie in the polytope and that their hull contains its MVIE. PMF.SS.ii
+    asks that the hull touches the MVIE only where the polytope does.
 
+    Parameters
+    ----------
+    samples : array-like of shape (N, r)
+        One sample a row.
+    polytope : Polytope
+        Of up to 100 dimensions.
+    tol : float, optional
+        A share of the MVIE's radius, up to 0.1. By default it follows the precision with which
+        the samples and the polytope were written, from 1e-9 to 0.01.
+    time_limit : float, default 30
+        After this many seconds, what is not proven is "undecided".
+    progress : callable, optional
+        Called with the share of the work that is done. Returning False ends it likewise.
+
+    Returns
+    -------
+    ScatteringReport
+
+    Examples
+    --------
     >>> from pmfviz import polytope
     >>> report = check_scattering([[1, 0], [0, 1], [-1, 0], [0, -1]], polytope("antisparse", 2))
     >>> print(report.ss1, round(report.margin, 4))
     fails 0.7071
     """
-    ellipsoid = mvie(polytope)
-    samples = as_matrix(samples, "samples", polytope.dim)
-    if polytope.affine_dim > MAX_DIM:
-        raise InputError(f"Scattering is checked up to dimension {MAX_DIM}, not {polytope.dim}.")
     time_limit = as_number(time_limit, "time_limit", 0, np.inf)
-    tol = default_tol(samples, polytope) if tol is None else as_number(tol, "tol", 1e-12, 0.1)
-    outside = np.flatnonzero(~polytope.contains(samples, tol))
-    # Far outliers already fail the check; held at a distance, they cannot overflow it.
-    points = ellipsoid.frame.to_local(samples).clip(-1e12, 1e12)
-    search = Search(points, ellipsoid, tol, time_limit, progress)
-    _explore(search, polytope, all_inside=not len(outside))
-
-    ss1 = ss2 = Verdict.UNDECIDED
-    witness, overshoot = None, 0.0
-    if len(outside):
-        ss1 = ss2 = Verdict.FAILS
-        some = samples[outside[:1000]]
-        excess = some - polytope.project(some)
-        distances = np.linalg.norm(excess, axis=1)
-        witness = excess[distances.argmax()]
-        radius = np.linalg.norm(ellipsoid.frame.basis, -2)
-        overshoot = max(distances.max() / radius, polytope.gauge(samples[outside]).max() - 1)
-    elif search.fails:
-        ss1 = ss2 = Verdict.FAILS
-        witness = ellipsoid.frame.dual @ search.weakest
-    else:
-        if search.lower >= 1 - tol:
-            ss1 = Verdict.HOLDS
-        if search.stray is not None:
-            ss2, witness = Verdict.FAILS, ellipsoid.frame.dual @ search.stray
-        elif search.no_strays and ss1 == Verdict.HOLDS:
-            ss2 = Verdict.HOLDS
-    # Samples inside P reach no farther than its facets, which touch the ball.
-    margin = float(np.clip(search.upper, 0, np.inf if len(outside) else 1))
-    bounds = min(search.lower, margin), margin
-    witness = None if witness is None else unit_rows(witness)
-    return ScatteringReport(ss1, ss2, margin, bounds, witness, outside, tol, float(overshoot))
+    tol = None if tol is None else as_number(tol, "tol", 1e-12, 0.1)
+    if require_polytope(polytope).affine_dim > MAX_DIM:
+        raise LimitError(f"Scattering is checked up to dimension {MAX_DIM}, not {polytope.dim}.")
+    undecided, search, blur = Verdict.UNDECIDED, None, 0.0
+    report = ScatteringReport(undecided, undecided, 1.0, (0.0, 1.0), None, np.arange(0), VERDICT)
+    with watching(progress, time_limit + GRACE) as watch, suppress(Stopped):
+        samples = as_matrix(samples, "samples", polytope.dim)
+        report = replace(report, tol=tol or default_tol(samples, polytope))
+        outside = np.flatnonzero(~polytope.contains(samples, report.tol))
+        if len(outside):
+            blur = 0.0 if tol else _rounding_that_explains(samples, samples[outside], polytope)
+            report = replace(report, outside=outside, rounded=blur > 0)
+            report = _with_overshoot(report, samples[outside], polytope)
+        points = polytope.ellipsoid.frame.to_local(samples)
+        points.clip(-_FARTHEST, _FARTHEST, out=points)
+        search = Search(points, polytope.ellipsoid, report.tol, time_limit, watch)
+        explore(search, polytope, all_inside=not len(outside))
+    if len(report.outside) and not report.rounded:
+        report = replace(report, ss1=Verdict.FAILS, ss2=Verdict.FAILS)
+    return report if search is None else _concluded(report, search, blur)
 
 
 def default_tol(samples: Array, polytope: Polytope) -> float:
-    """How far rounding may have moved a sample, where the MVIE is the unit ball."""
+    """How far rounding may have moved a sample or a facet, where the MVIE is the unit ball."""
     ellipsoid = polytope.ellipsoid
-
-    def in_ball(error: Array) -> float:
-        return float(np.linalg.norm(error @ np.abs(ellipsoid.frame.dual)))
-
-    saved = 2 * in_ball(rounding_error(samples))
-    computed = ROUNDING_GROWTH * in_ball(EPSILON * np.abs(ellipsoid.center))
-    return max(ellipsoid.tol, computed, saved if saved <= COARSEST_VERDICT else 0.0)
+    saved = 2 * _in_ball(rounding_error(samples), polytope)
+    computed = ROUNDING_GROWTH * _in_ball(EPSILON * np.abs(ellipsoid.center), polytope)
+    typed = min(4 * polytope.rounding, COARSEST_VERDICT)
+    return max(ellipsoid.tol, computed, typed, saved if saved <= COARSEST_VERDICT else 0.0)
 
 
-def holds_every_vertex(points: Array, polytope: Polytope, tol: float) -> bool:
-    """Separability, for points in the coordinates of the unit ball."""
-    if not (isinstance(polytope, NamedPolytope) or polytope.given_by_vertices):
-        # Listing the vertices of a large polytope would cost more than it can save.
-        bound = most_facets(len(polytope.local_facets), polytope.affine_dim)
-        if bound > 100 * len(points):
-            return False
-    if isinstance(polytope, Cube) and len(points) < 2**polytope.dim:
-        return False
-    vertices = polytope.ellipsoid.frame.to_local(polytope.vertices)
-    far = points[np.linalg.norm(points, axis=1) >= np.linalg.norm(vertices, axis=1).min() - tol]
-    if len(far) < len(vertices):
-        return False
-    distance, nearest = KDTree(vertices).query(far, distance_upper_bound=tol)
-    return len(np.unique(nearest[np.isfinite(distance)])) == len(vertices)
+def _in_ball(error: Array, polytope: Polytope) -> float:
+    return float(np.linalg.norm(error @ np.abs(polytope.ellipsoid.frame.dual)))
 
 
-def _explore(search: Search, polytope: Polytope, all_inside: bool) -> None:
-    """Run the methods that suit the dimension, cheapest first."""
-    points, dim = search.points, search.dim
-    search.probe(np.vstack([np.eye(dim), -np.eye(dim)]))
-    if dim == 1:
-        search.lower, search.no_strays = max(0.0, search.upper), True
-        return
-    spanning = spanning_samples(search)
-    if spanning is None or search.upper <= 0:
-        return
-    if dim > 3 and all_inside and holds_every_vertex(points, polytope, search.tol / 2):
-        search.lower, search.no_strays = 1 - search.tol / 2, True
-        return
-    if dim <= _LARGEST_HULL_DIM or most_facets(len(points), dim) <= _CHEAP_HULL:
-        # Where Qhull trips over nearly coplanar samples, the boxes take over.
-        with suppress(QhullError):
-            return settle_by_hull(search, spanning)
-    pool = _pool(points)
-    descend_from_many(search, points if len(points) <= 8 * _POOL else points[pool], 8 * dim)
-    listable = not (isinstance(polytope, L1Ball) and dim > _MOST_L1_DIM)
-    if all_inside and listable and not search.fails:
-        search.probe(search.contacts)
-        if not search.fails:
-            Cover(search, pool, search.contacts).prove_both(share=0.85)
-    if search.lower < 1 - search.tol and search.upper > 0:
-        _bound_from_below(search, pool, decided=search.fails or not all_inside)
+def _rounding_that_explains(samples: Array, outside: Array, polytope: Polytope) -> float:
+    """The samples' rounding in the unit ball, if it can have put all those outside; else 0."""
+    error, decimals = rounding_error(samples), decimals_of(samples)
+    if decimals:
+        error = np.maximum(error, 0.5 * 10.0**-decimals)
+    for rows in (some_rows(outside, 20), outside):
+        excess = rows - polytope.project(rows)
+        if np.any((excess**2).sum(axis=1) > np.abs(excess) @ error * (1 + VERDICT)):
+            return 0.0
+    return _in_ball(error, polytope)
 
 
-def _pool(points: Array) -> Indices:
-    """The samples to try first: all of a small set, the outer ones of a large set."""
-    if len(points) <= _POOL:
-        return np.arange(len(points))
-    return outer_samples(points, min(2 * _POOL, 10**9 // points.size))
+def _with_overshoot(
+    report: ScatteringReport, outside: Array, polytope: Polytope
+) -> ScatteringReport:
+    gauges = polytope.gauge(outside)
+    some = np.vstack([some_rows(outside, 200), outside[gauges.argmax()]])
+    excess = some - polytope.project(some)
+    distances = np.linalg.norm(excess, axis=1)
+    radius = np.linalg.norm(polytope.ellipsoid.frame.basis, -2)
+    overshoot = float(max(distances.max() / radius, gauges.max() - 1))
+    witness = None if report.rounded else unit_rows(excess[distances.argmax()])
+    return replace(report, witness=witness, overshoot=overshoot)
 
 
-def _bound_from_below(search: Search, pool: Indices, decided: bool) -> None:
-    """Prove ever higher levels: briefly if the verdict is known, else for the time left."""
-    cover = Cover(search, pool, np.empty((0, search.dim)))
-    for share in (0.5 / np.sqrt(search.dim), 0.4, 0.55, 0.7, 0.8, 0.9, 0.95, 0.99):
-        level = share * min(search.upper, 1)
-        if level > search.lower and not cover.prove_level(level, 2000 if decided else np.inf):
-            return
+def _concluded(report: ScatteringReport, search: Search, blur: float) -> ScatteringReport:
+    """Add what the search found. `blur` is the rounding that has put samples outside."""
+    # Samples inside P reach no farther than its facets, which touch the ball.
+    capped = report.rounded or not len(report.outside) or np.isinf(search.upper)
+    margin = float(np.clip(search.upper, 0, 1 if capped else np.inf))
+    report = replace(report, margin=margin, margin_bounds=(min(search.lower, margin), margin))
+    if report.ss1 == Verdict.FAILS:
+        return report
+
+    def pointing(direction: Array) -> Array:
+        return unit_rows(search.ellipsoid.frame.dual @ direction)
+
+    if search.upper < 1 - search.tol - blur:
+        return replace(
+            report, ss1=Verdict.FAILS, ss2=Verdict.FAILS, witness=pointing(search.weakest)
+        )
+    if report.rounded:
+        return report
+    if search.lower >= 1 - search.tol:
+        report = replace(report, ss1=Verdict.HOLDS)
+    if search.stray is not None:
+        return replace(report, ss2=Verdict.FAILS, witness=pointing(search.stray))
+    return replace(report, ss2=report.ss1) if search.no_strays else report

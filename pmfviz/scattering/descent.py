@@ -5,6 +5,7 @@ from scipy.optimize import nnls
 
 from pmfviz.arrays import Array, unit_rows
 from pmfviz.geometry.hulls import support
+from pmfviz.geometry.stopping import checkpoint
 from pmfviz.scattering.search import Search
 
 
@@ -32,6 +33,7 @@ def _descend(search: Search, pool: Array, starts: Array, softest: float) -> None
     rough = pool.astype(np.float32)
     size = float(np.linalg.norm(pool, axis=1).max()) or 1.0
     for softness in np.geomspace(softest, softest / 20, 30).tolist():
+        checkpoint()
         weights = directions @ rough.T
         weights -= weights.max(axis=1, keepdims=True)
         weights *= 1 / (softness * size)
@@ -60,6 +62,7 @@ def slide_to_facet(search: Search, direction: Array) -> None:
     for _ in range(50):
         if search.upper <= 0:
             return
+        checkpoint()
         far = 1e4 * direction
         gaps = 1 - points[rows] @ far
         system = np.vstack([points[rows].T, gaps / 1e4])

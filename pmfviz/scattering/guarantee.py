@@ -2,51 +2,105 @@
 
 from dataclasses import dataclass
 
-from pmfviz.errors import InputError
-from pmfviz.geometry.polytope import Polytope
+from pmfviz.errors import InputError, LimitError, SolveError, Stopped
+from pmfviz.geometry.polytope import Polytope, require_polytope
+from pmfviz.geometry.stopping import watching
 from pmfviz.geometry.symmetry import Symmetry, remembered_symmetry
+from pmfviz.progress import Progress
 from pmfviz.scattering.report import ScatteringReport, Verdict
+
+HEADLINES = {
+    Verdict.HOLDS: "Recovery is guaranteed.",
+    Verdict.FAILS: "Recovery is not guaranteed.",
+    Verdict.UNDECIDED: "Undecided.",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Guarantee:
     """Whether Det-Max's optimum is sure to be the true sources, and why.
 
-    "fails" means that there is no guarantee; recovery may still succeed. `symmetry` is None
-    where that test does not apply.
+    Attributes
+    ----------
+    verdict : Verdict
+        "fails" means that there is no guarantee; recovery may still succeed.
+    reason : str
+        Why, in plain words.
+    symmetry : Symmetry or None
+        The test of the polytope's shape; None where it does not apply or was not finished.
     """
 
     verdict: Verdict
     reason: str
     symmetry: Symmetry | None
 
+    @property
+    def headline(self) -> str:
+        """The verdict as a sentence."""
+        return HEADLINES[self.verdict]
+
+    def __str__(self) -> str:
+        return f"{self.headline} {self.reason}"
+
     def __repr__(self) -> str:
         return f"Guarantee({self.verdict}. {self.reason})"
 
 
-def guarantee(report: ScatteringReport, polytope: Polytope, offset: bool = False) -> Guarantee:
+def guarantee(
+    report: ScatteringReport,
+    polytope: Polytope,
+    offset: bool = False,
+    *,
+    progress: Progress | None = None,
+) -> Guarantee:
     """Join a scattering report to the polytope's symmetry test.
 
+    Parameters
+    ----------
+    report : ScatteringReport
+        From `check_scattering` on this polytope.
+    polytope : Polytope
+        The one that holds the samples.
+    offset : bool, default False
+        Whether the data has an unknown mean.
+    progress : callable, optional
+        Called during long work. Returning False leaves the shape untested.
+
+    Returns
+    -------
+    Guarantee
+        Its `verdict`, `headline` and `reason`, and the `symmetry`.
+
+    Examples
+    --------
     >>> from pmfviz import GALLERY, Polytope, check_scattering
     >>> hexagon = Polytope.parse(GALLERY["Regular hexagon (not identifiable)"])
     >>> report = check_scattering(hexagon.vertices, hexagon)
-    >>> print(report.ss2, guarantee(report, hexagon).verdict)
-    holds fails
+    >>> print(report.ss2, guarantee(report, hexagon).headline)
+    holds Recovery is not guaranteed.
     """
+    require_polytope(polytope)
     try:
-        shape = remembered_symmetry(polytope, offset)
+        with watching(progress):
+            shape = remembered_symmetry(polytope, offset)
+    except (LimitError, SolveError, Stopped) as error:
+        if report.ss2 == Verdict.FAILS:
+            return Guarantee(Verdict.FAILS, _about_samples(report), None)
+        return Guarantee(Verdict.UNDECIDED, str(error) or "The check was stopped.", None)
     except InputError as error:
-        flat = polytope.affine_dim < polytope.dim
-        hopeless = not polytope.spans_space or (flat and offset) or report.ss2 == Verdict.FAILS
-        return Guarantee(Verdict.FAILS if hopeless else Verdict.UNDECIDED, str(error), None)
+        return Guarantee(Verdict.FAILS, str(error), None)
     if not shape.scattering_suffices:
-        reason = shape.message
-    elif len(report.outside):
-        reason = "Samples outside the polytope cannot be its sources."
-    else:
-        reason = {
-            Verdict.HOLDS: "The samples are sufficiently scattered in an identifiable polytope.",
-            Verdict.FAILS: "The samples are not sufficiently scattered. It may still succeed.",
-            Verdict.UNDECIDED: "The polytope is identifiable, but the check was not finished.",
-        }[report.ss2]
-    return Guarantee(report.ss2 if shape.scattering_suffices else Verdict.FAILS, reason, shape)
+        return Guarantee(Verdict.FAILS, shape.message, shape)
+    return Guarantee(report.ss2, _about_samples(report), shape)
+
+
+def _about_samples(report: ScatteringReport) -> str:
+    if report.rounded and report.ss2 == Verdict.UNDECIDED:
+        return "The polytope is identifiable, but the samples' rounding is too coarse for a proof."
+    if len(report.outside) and not report.rounded:
+        return "Samples outside the polytope cannot be its sources."
+    return {
+        Verdict.HOLDS: "The samples are sufficiently scattered in an identifiable polytope.",
+        Verdict.FAILS: "The samples are not sufficiently scattered. It may still succeed.",
+        Verdict.UNDECIDED: "The polytope is identifiable, but the check was not finished.",
+    }[report.ss2]

@@ -1,10 +1,11 @@
 """Low dimensions: build only the part of the hull that comes near the ball."""
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from pmfviz.arrays import Array, Indices
 from pmfviz.geometry.hulls import support
+from pmfviz.geometry.qhull import convex_hull
+from pmfviz.geometry.stopping import checkpoint
 from pmfviz.scattering.search import Search
 
 _FLAT_WIDTH = 1e-7  # thinner hulls are beyond Qhull
@@ -23,6 +24,7 @@ def spanning_samples(search: Search) -> Indices | None:
     points = search.points
     chosen = [int(points[:, 0].argmax())]
     for _ in range(search.dim):
+        checkpoint()
         across = np.linalg.svd(points[chosen] - points[chosen[0]])[2][-1]
         offsets = np.abs(points @ across - points[chosen[0]] @ across)
         if offsets.max() < _FLAT_WIDTH:
@@ -43,7 +45,7 @@ def settle_by_hull(search: Search, spanning: Indices) -> None:
     chosen = np.arange(len(points)) if few else outer_samples(points, 8 * search.dim)
     chosen = tried = np.union1d(chosen, spanning)
     while True:
-        hull = ConvexHull(points[chosen])
+        hull = convex_hull(points[chosen])
         normals, distances = hull.equations[:, :-1], -hull.equations[:, -1]
         chosen = chosen[hull.vertices]
         search.lower = max(search.lower, float(distances.min()))

@@ -1,33 +1,45 @@
 """The conditions of nonnegative matrix factorization: PMF's conditions on the simplex."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.spatial import ConvexHull, QhullError
+from scipy.spatial import QhullError
 
-from pmfviz.arrays import Array, as_matrix
-from pmfviz.errors import InputError
-from pmfviz.geometry.hulls import most_facets
+from pmfviz.arrays import Array, as_matrix, as_number
+from pmfviz.errors import InputError, Stopped
 from pmfviz.geometry.named import polytope
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.geometry.projection import onto_simplex
+from pmfviz.geometry.qhull import convex_hull, most_facets
+from pmfviz.geometry.stopping import watching
 from pmfviz.progress import Progress
-from pmfviz.rounding import rounding_error
-from pmfviz.scattering.check import check_scattering, holds_every_vertex
+from pmfviz.scattering.check import GRACE, check_scattering
 from pmfviz.scattering.report import ScatteringReport, Verdict
-from pmfviz.tolerances import COARSEST_VERDICT, VERDICT
+from pmfviz.tolerances import VERDICT
 
 _LARGEST_HULL = 500_000  # facets, by the upper bound theorem
+_ALWAYS_HULLED_RANK = 5
+_ROUND_OFF = 1e-6  # of a row's size, as float32 leaves it
+_SAME_MARGIN = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
 class NMFReport:
     """NMF.SS.i/ii as a report on the simplex, with the two older conditions.
 
-    `purity` is Lin's purity level, the largest a for which the simplex's points with |x| <= a lie
-    in the hull of the scaled samples; None where that takes too large a hull.
-    `separable`: some sample lies on each axis. `scaled` holds the nonzero samples, each with sum 1.
+    Attributes
+    ----------
+    scattering : ScatteringReport
+        The report on `scaled`.
+    purity : float or None
+        Lin's purity level: the largest a for which the simplex's points with |x| <= a lie in the
+        hull of `scaled`. None where that takes too large a hull, or too long.
+    separable : bool
+        Whether some sample lies on each axis.
+    scaled : ndarray of shape (N, r)
+        The samples that are not zero, each with sum 1.
     """
 
     scattering: ScatteringReport
@@ -51,48 +63,71 @@ def check_nmf(
     time_limit: float = 30.0,
     progress: Progress | None = None,
 ) -> NMFReport:
-    """Check nonnegative samples, whose cone is what counts. Options as in `check_scattering`.
+    """Decide NMF's scattering conditions for the cone of nonnegative samples.
 
+    Only a sample's direction counts: rows of zeros are passed over, and scaling any other row
+    changes nothing.
+
+    Parameters
+    ----------
+    samples : array-like of shape (N, r)
+        One sample a row.
+    tol : float, default 1e-9
+        A share of the MVIE's radius. Rounding keeps zeros, and so the samples on the facets.
+    time_limit : float, default 30
+        After this many seconds, what is not proven is "undecided".
+    progress : callable, optional
+        Called with the share of the work that is done. Returning False ends it likewise.
+
+    Returns
+    -------
+    NMFReport
+        The verdicts `ss1` and `ss2`, Lin's `purity`, and whether the samples are `separable`.
+
+    Examples
+    --------
     >>> report = check_nmf([[2, 0, 0], [0, 5, 0], [0, 0, 1], [1, 1, 1]])
     >>> print(report.ss2, report.separable, report.purity)
     holds True 1.0
     """
-    samples = as_matrix(samples, "samples")
-    error = rounding_error(samples)
-    if len(negative := np.argwhere(samples < -error - VERDICT * samples.max())):
+    time_limit = as_number(time_limit, "time_limit", 0, np.inf)
+    with watching(progress, time_limit + GRACE):
+        scaled = _directions(as_matrix(samples, "samples"))
+        simplex, tol = polytope("simplex", scaled.shape[1]), VERDICT if tol is None else tol
+        report = check_scattering(scaled, simplex, tol=tol, time_limit=time_limit)
+        separable, purity = bool(scaled.max(axis=0).min() >= 1 - report.tol), None
+        with suppress(Stopped):
+            purity = 1.0 if separable else _purity(simplex.frame.to_local(scaled), simplex, report)
+    return NMFReport(report, purity, separable, scaled)
+
+
+def _directions(samples: Array) -> Array:
+    """The rows that are not zero, each with sum 1."""
+    sizes = np.abs(samples).max(axis=1)
+    negative = samples < -_ROUND_OFF * sizes[:, None]
+    if len(places := np.argwhere(negative & (samples < -VERDICT * sizes.max()))):
         raise InputError(
-            f"samples{negative[0].tolist()} is negative, and NMF's conditions are for nonnegative "
+            f"samples{places[0].tolist()} is negative, and NMF's conditions are for nonnegative "
             "samples. Use check_scattering with a signed polytope."
         )
-    # Zero is in every cone, and a sample that is zero but for rounding has no direction.
-    samples = samples[samples.sum(axis=1) > 1e3 * error.sum()].clip(min=0)
+    # The rows left with a negative entry are round-off about zero, and have no direction.
+    samples = samples[(sizes > 0) & ~negative.any(axis=1)].clip(min=0)
     if not len(samples):
         raise InputError("Every sample is zero. Give samples with a positive entry.")
-    sums = samples.sum(axis=1, keepdims=True)
-    scaled, simplex = samples / sums, polytope("simplex", samples.shape[1])
-    frame = simplex.ellipsoid.frame
-    if tol is None:
-        moved = 4 * np.linalg.norm(error) * np.linalg.norm(frame.dual, 2) / np.median(sums)
-        tol = float(np.clip(moved, VERDICT, COARSEST_VERDICT))
-    report = check_scattering(scaled, simplex, tol=tol, time_limit=time_limit, progress=progress)
-    points = frame.to_local(scaled)
-    separable = holds_every_vertex(points, simplex, tol * simplex.dim)
-    return NMFReport(
-        report, 1.0 if separable else _purity(points, simplex, report), separable, scaled
-    )
+    return samples / samples.sum(axis=1, keepdims=True)
 
 
 def _purity(points: Array, simplex: Polytope, report: ScatteringReport) -> float | None:
     """The least norm of a point of the simplex beyond some facet of the hull."""
     rank, (low, high) = simplex.dim, report.margin_bounds
     if report.ss1 != Verdict.HOLDS:
-        known = high - low <= 1e-6
+        known = high - low <= _SAME_MARGIN
         return float(np.sqrt(1 / rank + high**2 / (rank * (rank - 1)))) if known else None
     points = np.unique(points[np.linalg.norm(points, axis=1) >= 1 - 2 * report.tol], axis=0)
-    if rank > 5 and most_facets(len(points), rank - 1) > _LARGEST_HULL:
+    if rank > _ALWAYS_HULLED_RANK and most_facets(len(points), rank - 1) > _LARGEST_HULL:
         return None
     try:
-        planes = np.unique(ConvexHull(points).equations, axis=0)
+        planes = np.unique(convex_hull(points).equations, axis=0)
     except QhullError:
         return None
     normals, levels = simplex.frame.dual @ planes[:, :-1].T, -planes[:, -1]

@@ -6,9 +6,27 @@ from math import floor, log10
 
 from pmfviz.arrays import Array, Indices
 
+_SAME_MARGIN = 1e-6
+_SLIGHT_OVERSHOOT = 1e-4
+
 
 class Verdict(StrEnum):
-    """`holds` comes with a proof and `fails` with a witness; otherwise it is `undecided`."""
+    """The answer to an exact question. Each equals its name in lower case.
+
+    Attributes
+    ----------
+    HOLDS
+        It comes with a proof.
+    FAILS
+        It comes with a witness.
+    UNDECIDED
+        Neither was found.
+
+    Examples
+    --------
+    >>> Verdict.HOLDS == "holds"
+    True
+    """
 
     HOLDS = "holds"
     FAILS = "fails"
@@ -17,12 +35,33 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class ScatteringReport:
-    """The verdicts on PMF.SS.i and PMF.SS.ii, to the tolerance `tol`.
+    """The verdicts on PMF.SS.i and PMF.SS.ii, from `check_scattering`.
 
-    `margin` is the best value of γ found and `margin_bounds` what is proven of it.
-    `witness` is a unit direction w that breaks a condition, or None. Along w the samples stop
-    short of the MVIE, touch it where the polytope does not, or (if any are `outside`, by row
-    number) pass beyond the polytope. `overshoot` is how far those do, in radii of the MVIE.
+    Attributes
+    ----------
+    ss1, ss2 : Verdict
+        Whether the samples' hull contains the MVIE, and touches it only where the polytope does.
+    margin : float
+        The best value found of γ, the share of the MVIE that fits in the hull.
+    margin_bounds : tuple of two floats
+        What is proven of γ.
+    witness : ndarray of shape (r,) or None
+        A unit direction that breaks a condition. Along it the samples stop short of the MVIE,
+        touch it where the polytope does not, or pass beyond the polytope.
+    outside : ndarray of int
+        The rows that lie outside the polytope.
+    tol : float
+        The tolerance of the verdicts, as a share of the MVIE's radius.
+    overshoot : float
+        How far those rows lie outside, in the same unit.
+    rounded : bool
+        Whether the rounding of the samples explains all of that.
+
+    Examples
+    --------
+    >>> from pmfviz import check_scattering, polytope
+    >>> check_scattering([[-1], [0.5]], polytope("antisparse", 1)).margin_bounds
+    (0.5, 0.5)
     """
 
     ss1: Verdict
@@ -33,6 +72,7 @@ class ScatteringReport:
     outside: Indices
     tol: float
     overshoot: float = 0.0
+    rounded: bool = False
 
     def __repr__(self) -> str:
         verdicts = f"SS.i {self.ss1}, SS.ii {self.ss2}, margin {self.margin_text}"
@@ -44,18 +84,26 @@ class ScatteringReport:
         short = self.ss1 == Verdict.FAILS and self.margin < 1 - self.tol
         digits = max(3, 1 - floor(log10(1 - self.margin))) if short else 3
         low, high = self.margin_bounds
-        if high - low <= max(2 * self.tol, 1e-6):
+        if high - low <= max(2 * self.tol, _SAME_MARGIN):
             return f"{high:.{digits}f}"
         return f"{floor(low * 1000) / 1000:.3f} to {high:.{digits}f}"
 
     @property
     def ss1_reason(self) -> str:
         """The verdict on SS.i in plain words."""
-        if len(self.outside):
-            count = len(self.outside)
-            finding = f"{count:,} sample{' lies' if count == 1 else 's lie'} outside the polytope"
-            slight = f", by only {self.overshoot:.0e}. If that is rounding, raise tol"
-            return f"{finding}{slight * (self.overshoot < 1e-4)}."
+        count = len(self.outside)
+        finding = f"{count:,} sample{' lies' if count == 1 else 's lie'} outside the polytope"
+        if self.rounded and self.ss1 == Verdict.FAILS:
+            return "The ellipsoid sticks out of the samples' hull, by more than their rounding."
+        if self.rounded:
+            return (
+                f"{finding}, but only by the rounding of the numbers, which is too coarse for a "
+                "proof. Save the samples with more decimals."
+            )
+        if count and self.overshoot < _SLIGHT_OVERSHOOT:
+            return f"{finding}, by only {self.overshoot:.0e}. If that is rounding, raise tol."
+        if count:
+            return f"{finding}."
         if self.ss1 == Verdict.FAILS and self.margin == 0:
             return "The samples do not surround the centre."
         return {

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.spatial import ConvexHull
 from scipy.special import stdtr
 
 from pmfviz.arrays import Array, as_count, as_generator, as_number, blocks, unit_rows
@@ -11,6 +10,9 @@ from pmfviz.errors import InputError
 from pmfviz.geometry.hulls import incidence
 from pmfviz.geometry.named import Cube, NamedPolytope
 from pmfviz.geometry.polytope import Polytope, require_polytope
+from pmfviz.geometry.qhull import convex_hull
+from pmfviz.geometry.stopping import checkpoint, watching
+from pmfviz.progress import Progress
 
 METHODS = ("scattered", "inflated", "uniform", "correlated", "vertices")
 MAX_CELLS = 200_000_000
@@ -25,15 +27,37 @@ def sample(
     *,
     inflation: float = 1.5,
     correlation: float = 0.6,
+    progress: Progress | None = None,
 ) -> Array:
-    """Draw `n` points of a polytope, one a row.
+    """Draw points of a polytope.
 
-    - `uniform`: evenly spread. Never sufficiently scattered, as no point lies on a facet.
-    - `inflated`: uniform in the MVIE enlarged by `inflation`, then projected onto the polytope.
-    - `scattered`: meets both conditions, with no vertex (a segment needs its two).
-    - `correlated`: a t-copula of that `correlation` over the bounding box, then projected.
-    - `vertices`: every vertex, repeated as often as needed.
+    Parameters
+    ----------
+    polytope : Polytope
+        Where they lie.
+    n : int
+        How many; at least `samples_needed`.
+    method : str, default "uniform"
+        - "uniform": evenly spread. Never sufficiently scattered, as no point lies on a facet.
+        - "inflated": uniform in the enlarged MVIE, then projected onto the polytope.
+        - "scattered": meets both conditions, with no vertex (a segment needs its two).
+        - "correlated": a t-copula over the bounding box, then projected.
+        - "vertices": every vertex, repeated as often as needed.
+    seed : int or Generator, optional
+        The same seed gives the same points.
+    inflation : float, default 1.5
+        The factor by which "inflated" enlarges the MVIE.
+    correlation : float, default 0.6
+        That of the copula of "correlated".
+    progress : callable, optional
+        Called during long work. If it returns False, `Stopped` is raised.
 
+    Returns
+    -------
+    ndarray of shape (n, r)
+
+    Examples
+    --------
     >>> from pmfviz import polytope
     >>> sample(polytope("sparse", 3), 50, "scattered", seed=0).shape
     (50, 3)
@@ -42,6 +66,18 @@ def sample(
     rng = as_generator(seed)
     if method not in METHODS:
         raise InputError(f"No sampler is named {method!r}. Choose from: {', '.join(METHODS)}.")
+    with watching(progress):
+        return _drawn(polytope, n, method, rng, inflation, correlation)
+
+
+def _drawn(
+    polytope: Polytope,
+    n: int,
+    method: str,
+    rng: np.random.Generator,
+    inflation: float,
+    correlation: float,
+) -> Array:
     if n < (needed := samples_needed(polytope, method)):
         raise InputError(
             f"The {method} sampler needs at least {needed:,} samples in this polytope, not {n:,}. "
@@ -65,9 +101,24 @@ def sample(
 
 
 def samples_needed(polytope: Polytope, method: str = "scattered") -> int:
-    """The fewest samples that `method` accepts. For random ones, see `samples_to_recover`.
+    """The fewest samples that a sampler accepts. For random ones, see `samples_to_recover`.
 
-    So many `scattered` samples, or `vertices`, meet both scattering conditions.
+    Parameters
+    ----------
+    polytope : Polytope
+        Where they are to lie.
+    method : str, default "scattered"
+        As in `sample`. So many "scattered" samples, or "vertices", meet both conditions.
+
+    Returns
+    -------
+    int
+
+    Examples
+    --------
+    >>> from pmfviz import polytope
+    >>> samples_needed(polytope("antisparse", 3))
+    24
     """
     is_cube = isinstance(require_polytope(polytope), Cube)
     if method == "vertices":
@@ -84,7 +135,11 @@ def t_copula(n: int, dim: int, correlation: float, rng: np.random.Generator) -> 
     common = normal.mean(axis=1, keepdims=True)
     along = np.sqrt(max(0.0, 1 + (dim - 1) * correlation))
     normal = np.sqrt(1 - correlation) * (normal - common) + along * common
-    return stdtr(4, normal / np.sqrt(rng.chisquare(4, (n, 1)) / 4))
+    normal /= np.sqrt(rng.chisquare(4, (n, 1)) / 4)
+    for block in blocks(n, dim):
+        checkpoint()
+        normal[block] = stdtr(4, normal[block])
+    return normal
 
 
 def cut_corners(polytope: Polytope, rng: np.random.Generator) -> Array:
@@ -120,7 +175,7 @@ def _uniform(polytope: Polytope, n: int, rng: np.random.Generator) -> Array:
 def _from_triangulation(vertices: Array, n: int, rng: np.random.Generator) -> Array:
     """Exact: a simplex between the origin and the boundary by its volume, then a point in it."""
     dim = vertices.shape[1]
-    pieces = ConvexHull(vertices, qhull_options="QJ").simplices if dim > 1 else np.array([[0], [1]])
+    pieces = convex_hull(vertices, joggled=True).simplices if dim > 1 else np.array([[0], [1]])
     volumes = np.abs(np.linalg.det(vertices[pieces]))
     chosen = pieces[rng.choice(len(pieces), n, p=volumes / volumes.sum())]
     weights = rng.dirichlet(np.ones(dim + 1), n)
@@ -135,6 +190,7 @@ def hit_and_run(facets: Array, n: int, rng: np.random.Generator) -> Array:
         walkers = points[block]
         slack = np.ones((len(facets), len(walkers)))
         for _ in range(12):
+            checkpoint()
             for direction in np.linalg.qr(rng.standard_normal((dim, dim)))[0]:
                 rates = (facets @ direction)[:, None]
                 haste = rates / slack

@@ -13,7 +13,8 @@ from pmfviz.arrays import Array, Indices, Mask, unit_rows
 from pmfviz.geometry.caching import lazy
 from pmfviz.geometry.ellipsoid import InscribedEllipsoid
 from pmfviz.geometry.hulls import support
-from pmfviz.progress import Progress
+from pmfviz.geometry.stopping import Watch
+from pmfviz.tolerances import EPSILON
 
 
 class Search:
@@ -25,7 +26,7 @@ class Search:
         ellipsoid: InscribedEllipsoid,
         tol: float,
         time_limit: float,
-        progress: Progress | None,
+        watch: Watch,
     ) -> None:
         self.points, self.ellipsoid, self.tol = points, ellipsoid, tol
         self.dim = points.shape[1]
@@ -35,9 +36,7 @@ class Search:
         self.weakest = np.eye(self.dim)[0]
         self.stray: Array | None = None  # where the hull touches the ball and P does not
         self.no_strays = False  # proven
-        self._start, self._time_limit, self._progress = time.monotonic(), time_limit, progress
-        self._reported = self._start
-        self._stopped = False
+        self._time_limit, self._watch = time_limit, watch
 
     @property
     def fails(self) -> bool:
@@ -71,11 +70,11 @@ class Search:
             self.stray = next(iter(touching[~self.at_contact(touching)]), None)
 
     def has_time(self, share: float = 1.0) -> bool:
-        """Whether less than `share` of the time limit is spent and nobody asked to stop."""
-        return not self._stopped and time.monotonic() - self._start < share * self._time_limit
+        """Whether less than `share` of the time limit is spent. Raises `Stopped` if asked to."""
+        self._watch.check()
+        return time.monotonic() - self._watch.start < share * self._time_limit
 
     def report(self, done: float) -> None:
-        """Tell the caller how far the proof is, ten times a second at most."""
-        if self._progress and time.monotonic() - self._reported > 0.1:
-            self._reported = time.monotonic()
-            self._stopped |= self._progress(min(1.0, done)) is False
+        """Tell the caller how far the proof is. The time that is spent counts too."""
+        spent = (time.monotonic() - self._watch.start) / max(self._time_limit, EPSILON)
+        self._watch.done = max(self._watch.done, done, spent)

@@ -41,8 +41,8 @@ def test_moving_a_hexagon_off_the_origin_breaks_its_linear_symmetry():
 
 
 def test_only_touching_facets_count_for_the_guarantee():
-    normals = np.vstack([polygon(6), [np.cos(0.5), np.sin(0.5)]])
-    chipped = pv.Polytope.from_halfspaces(normals, [1] * 6 + [1.1])
+    normals = np.vstack([polygon(6), [np.cos(0.4), np.sin(0.4)]])
+    chipped = pv.Polytope.from_halfspaces(normals, [1] * 6 + [1.03])
     found = pv.symmetry(chipped)
     assert (found.identifiable, found.scattering_suffices) == (True, False)
 
@@ -62,8 +62,9 @@ def test_offsets_and_flat_polytopes():
 
 def test_a_rough_symmetry_says_so_and_yields_to_tol():
     almost = pv.Polytope.parse("|x|, |y| <= 1; |x| + |y| <= 1.41")
-    assert "taken for rounding" in pv.symmetry(almost).message
+    assert pv.symmetry(almost).distance == pytest.approx((1 - 1.41 / 2**0.5) / 2, rel=0.01)
+    assert "0.15%" in pv.symmetry(almost).message
     assert pv.symmetry(almost, tol=0).identifiable
     exact = pv.Polytope.parse(pv.GALLERY["Regular octagon (not identifiable)"])
     assert not pv.symmetry(exact, tol=0).identifiable
-    assert "rounding" not in pv.symmetry(exact).message
+    assert pv.symmetry(exact).distance < 1e-9

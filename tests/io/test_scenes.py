@@ -27,7 +27,8 @@ def test_the_code_reproduces_the_scene(stored, monkeypatch, capsys):
     exec(scene_code(scene), names)
     np.testing.assert_array_equal(names["S"], scene.samples)
     assert [figure.layout.title.text for figure in shown] == ["Sample domain", "Polar domain"]
-    assert capsys.readouterr().out.startswith(("holds", "fails"))
+    promise = pv.guarantee(pv.check_scattering(scene.samples, scene.polytope), scene.polytope)
+    assert capsys.readouterr().out.startswith(promise.headline)
 
 
 def test_a_large_scene_needs_a_file():
@@ -43,7 +44,7 @@ def test_bad_links_give_a_message(token):
 
 
 @pytest.mark.parametrize(
-    "change", [{"version": 2}, {"n": 10**9}, {"points": [[1], [2, 3]]}, {"shape": []}, {"axes": 1}]
+    "change", [{"version": 3}, {"n": 10**9}, {"points": [[1], [2, 3]]}, {"shape": []}, {"axes": 1}]
 )
 def test_bad_files_give_a_message(change):
     with pytest.raises(pv.InputError, match="scene"):

@@ -6,7 +6,7 @@ from truths import MIXED, affine_map, brute_force, signed_permutations
 
 import pmfviz as pv
 from pmfviz.geometry.named import NAMES
-from pmfviz.scattering import check
+from pmfviz.scattering import explore
 from pmfviz.scattering.samplers import samples_needed
 
 EDGE = 2**0.5 - 1
@@ -16,8 +16,8 @@ EDGE = 2**0.5 - 1
 def method(request, monkeypatch):
     """The boxes serve high dimensions; forced onto low ones they can be held against Qhull."""
     if request.param == "boxes":
-        monkeypatch.setattr(check, "_LARGEST_HULL_DIM", 0)
-        monkeypatch.setattr(check, "_CHEAP_HULL", 0)
+        monkeypatch.setattr(explore, "_LARGEST_HULL_DIM", 0)
+        monkeypatch.setattr(explore, "_CHEAP_HULL", 0)
     return request.param
 
 
@@ -89,7 +89,7 @@ def test_verdicts_agree_with_the_full_hull_and_survive_affine_maps(seed, method)
 
 @pytest.mark.parametrize("seed", range(6))
 def test_the_boxes_find_one_shallow_cut_without_help(seed, monkeypatch):
-    monkeypatch.setattr(check, "descend_from_many", lambda *_, **__: None)
+    monkeypatch.setattr(explore, "descend_from_many", lambda *_, **__: None)
     rng, cube = np.random.default_rng(seed), pv.polytope("antisparse", 7)
     normal = rng.uniform(0.5, 1, 7)
     normals, bounds = cube.halfspaces

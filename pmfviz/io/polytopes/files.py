@@ -1,9 +1,7 @@
-"""Polytopes in files: cdd/lrs, CSV, JSON and typed inequalities. See docs/formats.md."""
+"""Polytopes in files: cdd/lrs, CSV, JSON and typed inequalities. See docs/geometry.md."""
 
 import json
 import re
-from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,34 +9,64 @@ import numpy as np
 
 from pmfviz.arrays import Array
 from pmfviz.errors import InputError
-from pmfviz.geometry.inequalities import coordinate_order
 from pmfviz.geometry.polytope import Polytope, require_polytope
-from pmfviz.io.files import File, open_file
-from pmfviz.io.polytopes.cdd import format_cdd, fraction, parse_cdd
-from pmfviz.io.tables.columns import features_of
-from pmfviz.io.tables.delimited import read_delimited
+from pmfviz.io.files import open_file
+from pmfviz.io.polytopes.cdd import format_cdd, parse_cdd
+from pmfviz.io.polytopes.table import parse_table
+from pmfviz.io.writing import write_files
 
 FORMATS = (".json", ".csv", ".ine", ".ext", ".txt")
 MAX_BYTES = 20 << 20
-_BOUND_NAMES = ("b", "rhs", "bound")
 
 
-def read_polytope(source: Any) -> Polytope:
-    """Read a polytope from a path or a named binary stream."""
+def read_polytope(source: Any, *, exact: bool = False) -> Polytope:
+    """Read a polytope from a cdd or lrs file, a table, JSON or typed inequalities.
+
+    Parameters
+    ----------
+    source : path or binary stream with a name
+        Up to 20 MB. docs/geometry.md describes the formats.
+    exact : bool, default False
+        As in `Polytope.from_halfspaces`.
+
+    Returns
+    -------
+    Polytope
+
+    Examples
+    --------
+    >>> from io import BytesIO
+    >>> read_polytope(BytesIO(b"x,y\\n0,0\\n1,0\\n0,1/2"))
+    Polytope('custom', dim=2, 3 vertices)
+    """
     file = open_file(source, MAX_BYTES)
     text = file.text
     if file.suffix in (".ine", ".ext") or re.search(r"^[ \t]*begin\s*$", text, re.M):
-        return parse_cdd(text, file.suffix)
+        return parse_cdd(text, exact)
     if file.suffix == ".json":
-        return _parse_json(text)
+        return _parse_json(text, exact)
     if file.suffix not in (".csv", ".tsv") and re.search("[<>=≤≥]", text):
-        return Polytope.parse(text)
-    return _parse_table(file)
+        return Polytope.parse(text, exact=exact)
+    return parse_table(text, file.name, exact)
 
 
 def write_polytope(polytope: Polytope, path: str | Path) -> None:
-    """Write a file that `read_polytope` reads back, in the format that its suffix names."""
-    Path(path).write_text(format_polytope(polytope, Path(path).suffix.lower()), encoding="utf-8")
+    """Write a file that `read_polytope` reads back.
+
+    Parameters
+    ----------
+    polytope : Polytope
+        Its vertices go into an .ext file, and its halfspaces into any other.
+    path : str or Path
+        The suffix names the format: .ine or .ext (in rationals, for cdd and lrs), .csv, .json
+        or .txt. A file of that name is replaced.
+
+    Examples
+    --------
+    >>> from pmfviz import polytope
+    >>> write_polytope(polytope("sparse", 3), "octahedron.ine")  # doctest: +SKIP
+    """
+    write_files({Path(path): format_polytope(polytope, Path(path).suffix.lower()).encode()})
 
 
 def format_polytope(polytope: Polytope, suffix: str) -> str:
@@ -64,14 +92,7 @@ def as_inequalities(rows: Array) -> str:
     )
 
 
-def from_rows(rows: Array) -> Polytope:
-    """From rows (a, b), each meaning a·x <= b."""
-    if rows.ndim != 2 or rows.shape[1] < 2:
-        raise InputError("Each halfspace needs its coefficients and then its bound b.")
-    return Polytope.from_halfspaces(rows[:, :-1], rows[:, -1])
-
-
-def _parse_json(text: str) -> Polytope:
+def _parse_json(text: str, exact: bool) -> Polytope:
     try:
         content = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -82,54 +103,9 @@ def _parse_json(text: str) -> Polytope:
         else {}
     )
     if "a" in fields and "b" in fields:
-        return Polytope.from_halfspaces(fields["a"], fields["b"])
+        return Polytope.from_halfspaces(fields["a"], fields["b"], exact=exact)
     if "vertices" in fields:
-        return Polytope.from_vertices(fields["vertices"])
+        return Polytope.from_vertices(fields["vertices"], exact=exact)
     if "inequalities" in fields:
-        return Polytope.parse(fields["inequalities"])
+        return Polytope.parse(fields["inequalities"], exact=exact)
     raise InputError('A JSON polytope needs "A" and "b", or "vertices", or "inequalities".')
-
-
-def _parse_table(file: File) -> Polytope:
-    ratio = r"(?<![\w./])[0-9]+/[0-9]+(?![\w./])"
-    text = re.sub(ratio, lambda match: repr(fraction(match.group())), file.text)
-    sheet = read_delimited(replace(file, content=text.encode()), header=None, decimal=None)
-    headings = [name.lower() for name in sheet.names]
-    counted = [
-        name or "column 1" for name in sheet.names[:1] if name.lower() in ("", "id", "index")
-    ]
-    values, names, aside, *_ = features_of(sheet, (), counted, of_samples=False)
-    if any(column.reason == "labels" for column in aside) and re.search("[>≥]|[^<]=", text):
-        raise InputError(
-            "A table of halfspaces means a·x <= b in every row. Negate the other rows."
-        )
-    if empty := [column.name for column in aside if column.reason == "empty"]:
-        raise InputError(f"The column {empty[0]!r} is empty. Fill it in, or delete it.")
-    columns = dict(zip(names, values.T, strict=True))
-    bound = [name for name in names if name.lower() in _BOUND_NAMES]
-    if bound and "c" not in headings:
-        bounds = columns.pop(bound[0])
-        return Polytope.from_halfspaces(_in_coordinate_order(columns), bounds)
-    if "a1" in headings:
-        raise InputError("Halfspaces need their bounds too, in a column named b.")
-    if not any(headings):
-        as_halfspaces = None
-        with suppress(InputError):
-            as_halfspaces = from_rows(values)
-        if as_halfspaces is not None and as_halfspaces.affine_dim == as_halfspaces.dim:
-            raise InputError(
-                f"The rows of {file.name} could be vertices or halfspaces. Add a header: "
-                "s1,s2,... for vertices, or a1,a2,...,b for halfspaces."
-            )
-    return Polytope.from_vertices(_in_coordinate_order(columns))
-
-
-def _in_coordinate_order(columns: dict[str, Array]) -> Array:
-    """Columns named s1, s2, ... or x, y, z go by their names, and any others by their places."""
-    by_name = {name.lower(): column for name, column in columns.items()}
-    with suppress(InputError):
-        if len(by_name) == len(columns) and all(
-            re.fullmatch(r"[xyzw]|[a-z]+\d+", n) for n in by_name
-        ):
-            columns = {name: by_name[name] for name in coordinate_order(set(by_name), len(by_name))}
-    return np.array([*columns.values()]).T

@@ -14,7 +14,7 @@ TRIANGLE = [[0, 0], [1, 0], [0, 0.5]]
 WRITTEN = {
     "t.ine": "title\n* remark\nbegin\n3 3 rational\n0 1 0\n0 0 1\n1/2 -1/2\n-1\nend\n",
     "lrs.ine": "nonnegative\nbegin\n***** 3 rational\n1 -1 -2\nend\n*Totals",
-    "t.ext": "begin\r\n4 3 real\r\n1 0 0\r\n1 1 0\r\n2 0 1\r\n1 .1 .1\r\nend",
+    "t.ext": "V-representation\r\nbegin\r\n4 3 real\r\n1 0 0\r\n1 1 0\r\n2 0 1\r\n1 .1 .1\r\nend",
     "vertices.csv": "x;y\n0;0\n1;0\n0;0,5\n",
     "bare.csv": "0,0\n1,0\n0,1/2\n",
     "halfspaces.csv": "a1,a2,b\n-1,0,0\n0,-1,0\n1,2,1\n",
@@ -44,7 +44,11 @@ def test_written_files_read_back(polytope, suffix, tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("t.ext", "begin\n2 3 real\n1 0 0\n0 0 1\nend", r"unbounded along \(0, 1\)"),
+        (
+            "t.ext",
+            "V-representation\nbegin\n2 3 real\n1 0 0\n0 0 1\nend",
+            r"unbounded along \(0, 1\)",
+        ),
         ("t.ine", "begin\n3 3 real\n1 0 0\nend", "announces"),
         ("t.csv", "-1,0,0\n0,-1,0\n1,2,1\n", "vertices or halfspaces"),
         ("t.json", "[1, 2]", "needs"),
