@@ -8,7 +8,7 @@ basis point after another, and turns back as soon as some point has no possible 
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.linalg import orthogonal_procrustes, qr
+from scipy.linalg import orthogonal_procrustes
 from scipy.spatial import KDTree
 
 from pmfviz.arrays import Array, Indices, Mask
@@ -18,6 +18,7 @@ from pmfviz.subsampling import some_rows
 _WITNESSES = 40  # points beside the basis that steer the search
 _LISTED_DIM = 3  # up to here all maps are listed; above, generators of their group
 _FARTHEST = 0.2
+_INDEPENDENT = 0.35  # of the best choice, for a point that joins the basis
 
 Pairs = tuple[Indices, Indices]  # each watched point, and each target that it may still go to
 
@@ -41,10 +42,8 @@ class Matching:
         self.lists_all = self.dim <= _LISTED_DIM
         self.most = min(2 * self.dim**0.5 * tol, max(tol, _FARTHEST))
         self.tree = KDTree(targets, balanced_tree=False)
-        basis = sources[qr(sources.T, mode="r", pivoting=True)[1][: self.dim]]
-        # Few targets are as near to an image as these are to their point, so they rule out most.
-        neighbours = sources[np.argsort(-sources @ basis[0])[1 : self.dim + 1]]
-        self.watched = np.vstack([basis, neighbours, some_rows(sources, _WITNESSES)])
+        basis = _basis(sources, 1.0 if self.lists_all else _INDEPENDENT)
+        self.watched = np.vstack([basis, some_rows(sources, _WITNESSES)])
         self.home = self.tree.query(basis)[1]
 
     def maps(self) -> Iterator[tuple[Array, float]]:
@@ -131,3 +130,16 @@ class Matching:
             fresh = fresh[~reached[fresh]]
             reached[fresh] = True
         return reached
+
+
+def _basis(points: Array, independence: float) -> Array:
+    """Points that lie close together, as those have the fewest possible images."""
+    rest = points.copy()
+    chosen: list[int] = []
+    for _ in range(points.shape[1]):
+        heights = np.linalg.norm(rest, axis=1)
+        fit = np.flatnonzero(heights >= independence * heights.max())
+        chosen.append(fit[(points[fit] @ points[chosen[0]] if chosen else heights[fit]).argmax()])
+        across = rest[chosen[-1]] / heights[chosen[-1]]
+        rest -= np.outer(rest @ across, across)
+    return points[chosen]
