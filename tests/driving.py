@@ -1,4 +1,4 @@
-"""Start the app and drive it in Chromium; for the browser tests and the page benchmarks."""
+"""Start the app and drive it in a browser; for the browser tests and the page benchmarks."""
 
 import os
 import shutil
@@ -26,6 +26,12 @@ def find_chromium():
 
 
 def launch(playwright):
+    """Chromium, or the Firefox whose path is in FIREFOX."""
+    if firefox := os.environ.get("FIREFOX"):
+        # Without a display, Firefox has no WebGL.
+        options = {"executable_path": firefox, "headless": "DISPLAY" not in os.environ}
+        prefs = {"webgl.force-enabled": True}
+        return playwright.firefox.launch(channel="moz-firefox", firefox_user_prefs=prefs, **options)
     return playwright.chromium.launch(executable_path=find_chromium(), args=_FLAGS)
 
 
@@ -108,3 +114,35 @@ class Visitor:
             return [box.x + xaxis._offset + xaxis.l2p(x), box.y + yaxis._offset + yaxis.l2p(y)];
         }"""
         return self.page.locator(".pmf-plot").nth(plot).evaluate(script, [x, y])
+
+    def handle(self, what, index):
+        """Where on the screen a point that can be dragged is, in 2-D or 3-D."""
+        script = """([what, index]) => {
+            const row = [...window.pmfviz?.rows.values() ?? []].find(row => row.content.live?.handles[what]);
+            if (!row || row.drawing || row.gesturing) return null;
+            const box = row.cells[0].element.getBoundingClientRect();
+            const [x, y] = row.editor.locate(what, index).pixel;
+            return [box.x + x, box.y + y];
+        }"""
+        return self.page.wait_for_function(script, arg=[what, index]).json_value()
+
+    def thumb(self, label):
+        """Where on the screen a slider's thumb is."""
+        box = self.page.get_by_role("slider", name=label, exact=True).bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    @contextmanager
+    def holding(self, start, end):
+        """Drag, and keep the button down for the block, which begins once the figure follows."""
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=5)
+        self.page.locator(".pmf-painting").first.wait_for()
+        yield
+        self.page.mouse.up()
+        expect(self.page.locator(".pmf-painting")).to_have_count(0, timeout=60_000)
+        self.settle()
+
+    def drag(self, start, end):
+        with self.holding(start, end):
+            pass

@@ -9,7 +9,7 @@ from truths import ROOT
 
 @pytest.fixture(scope="package")
 def browser():
-    if find_chromium() is None:
+    if find_chromium() is None and "FIREFOX" not in os.environ:
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
         stop("The browser tests need Chromium on PATH, or its path in CHROMIUM.")
     with sync_playwright() as playwright:
@@ -32,8 +32,9 @@ def new_visitor(browser, address):
         if not request.url.startswith(("http://localhost", "blob:", "data:", "file:")):
             faults.append(request.url)
 
-    def arrive(path="", at=address):
-        contexts.append(browser.new_context(viewport={"width": 1280, "height": 720}))
+    def arrive(path="", at=address, size=(1280, 720), **options):
+        viewport = dict(zip(("width", "height"), size, strict=True))
+        contexts.append(browser.new_context(viewport=viewport, **options))
         page = contexts[-1].new_page()
         page.set_default_timeout(60_000)
         page.on("pageerror", faults.append)

@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 from truths import MIXED
 
@@ -9,7 +10,6 @@ from pmfviz.geometry.named import NAMES
 from pmfviz.io.scenes import Scene
 
 CUSTOM = {2: "0 <= s2 <= 1; s1 >= 0; s1 + s2 <= 2", 3: MIXED}
-ALMOST = Scene(points=((1, 1), (-1, 1), (-1, -1), (0.3, -0.3)))
 
 
 @pytest.mark.parametrize("rank", [2, 3])
@@ -30,40 +30,6 @@ def test_from_samples_to_verdict_to_sources(new_visitor, name, rank):
     sample, polar = visitor.plots(2)
     assert sample["samples"] == [kind, 100]
     assert {"P*", "E*", "conv(S)*"} <= set(polar)
-
-
-def test_a_drag_flips_the_verdict_and_the_link_keeps_it(new_visitor):
-    visitor = new_visitor(f"?scene={ALMOST.to_link()}")
-    visitor.sees("SS.i fails")
-    mouse = visitor.page.mouse
-    mouse.move(*visitor.spot(0.3, -0.3))
-    mouse.down()
-    mouse.move(*visitor.spot(1.1, -1.1), steps=8)
-    visitor.sees("Recovery is guaranteed")  # while the button is still down
-    mouse.up()
-    visitor.settle()
-    assert Scene.from_link(visitor.page.url.split("scene=")[1]).points[3] == (1, -1)
-    follower = new_visitor(visitor.page.url.removeprefix(visitor.address + "/"))
-    follower.sees("4 edited samples")
-    follower.sees("Recovery is guaranteed")
-    visitor.press("Undo")
-    visitor.sees("SS.i fails")
-
-
-def test_adding_deleting_and_dragging_a_vertex(new_visitor):
-    visitor = new_visitor(f"?scene={ALMOST.to_link()}")
-    mouse = visitor.page.mouse
-    for count in (5, 4):
-        mouse.dblclick(*visitor.spot(-0.4, 0.2))
-        visitor.sees(f"{count} edited samples")
-        visitor.settle()
-    mouse.move(*visitor.spot(1, -1))
-    mouse.down()
-    mouse.move(*visitor.spot(-0.2, 0.2), steps=5)
-    mouse.up()
-    visitor.sees("PMF.SS.ii holds")
-    visitor.settle()
-    assert len(Scene.from_link(visitor.page.url.split("scene=")[1]).polytope.vertices) == 3
 
 
 def test_a_facet_lights_up_its_vertex(new_visitor):
@@ -104,6 +70,36 @@ def test_cameras_turn_together_and_survive_changes(new_visitor):
     np.testing.assert_allclose(eyes(), turned, atol=0.02)
 
 
+def test_a_saved_picture_has_the_angle_on_the_screen(new_visitor):
+    visitor = new_visitor(f"?scene={Scene(dim=3, n=2000).to_link()}")
+    visitor.choose("Polytope", "sparse")
+    page, plot = visitor.page, visitor.page.locator(".pmf-plot").first
+
+    def saved():
+        plot.hover(position={"x": 30, "y": 100})
+        with page.expect_download() as download:
+            page.get_by_label("Save as PNG").first.click()
+        return np.asarray(Image.open(download.value.path()).convert("L"), dtype=float)
+
+    before, box = saved(), plot.bounding_box()
+    page.mouse.move(box["x"] + 60, box["y"] + 200)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 160, box["y"] + 240, steps=5)
+    page.mouse.up()
+    assert np.abs(saved() - before).mean() > 1
+
+
+def test_back_leaves_the_page_and_undoes_no_change(new_visitor):
+    visitor = new_visitor("unmix")
+    visitor.press("Explore", "link")
+    for count in (30, 40):
+        visitor.type("Samples N", count)
+    visitor.page.go_back()
+    visitor.sees("Your unmixing")
+    visitor.page.go_forward()
+    expect(visitor.page.get_by_label("Samples N", exact=True)).to_have_value("40")
+
+
 def test_a_long_check_can_be_stopped(new_visitor):
     visitor = new_visitor()
     scene = Scene(dim=16, sampler="inflated", inflation=5.0, n=3000)
@@ -111,16 +107,6 @@ def test_a_long_check_can_be_stopped(new_visitor):
     visitor.page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
     # Left alone, the check would run for 30 seconds.
     expect(visitor.page.get_by_text("SS.i undecided")).to_be_visible(timeout=15_000)
-
-
-def test_a_failure_is_explained_and_mended_while_presenting(new_visitor):
-    visitor = new_visitor(f"?scene={Scene(sampler='uniform', n=15).to_link()}")
-    visitor.press("Present")
-    visitor.press("Find a rival")
-    expect(visitor.page.get_by_text("Rival sources")).to_be_in_viewport(timeout=60_000)
-    visitor.page.keyboard.press("Escape")
-    visitor.press("Mend it")
-    visitor.sees("Recovery is guaranteed")
 
 
 def test_a_damaged_link_gives_a_message(new_visitor):

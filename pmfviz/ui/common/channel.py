@@ -12,7 +12,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from pmfviz.errors import InputError
 from pmfviz.figures.export import to_json
-from pmfviz.ui.common.gestures import Live
+from pmfviz.ui.common.gestures import Frame, Live
 
 MAX_MESSAGE = 4_096  # characters
 _TOO_BIG = 1009  # a websocket's code for closing
@@ -38,8 +38,8 @@ class Offers:
         """Rows that the page no longer draws are let go, with the data that they hold."""
         self._last_rows, self.rows = self.rows, {}
 
-    def find(self, key: str) -> Live | None:
-        return self.rows.get(key) or self._last_rows.get(key)
+    def find(self, key: str) -> Live:
+        return self.rows.get(key) or self._last_rows[key]
 
 
 _BY_TOKEN: WeakValueDictionary[str, Offers] = WeakValueDictionary()
@@ -71,8 +71,17 @@ def channel_route() -> WebSocketRoute:
 
 def reply_to(text: str) -> str:
     """JSON for JSON. A message that is malformed, late or leads nowhere valid gets null."""
-    with suppress(InputError, ValueError, LookupError, TypeError, RecursionError):
+    try:
         message = json.loads(text)
-        if live := _BY_TOKEN[message["token"]].find(message["key"]):
-            return to_json(live.reply(message["kind"], message["content"]))
-    return "null"
+        task = (
+            _BY_TOKEN[message["token"]]
+            .find(message["key"])
+            .task(message["kind"], message["content"])
+        )
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return "null"
+    try:
+        reply = task()
+    except InputError:
+        return "null"
+    return to_json(reply.described() if isinstance(reply, Frame) else reply)

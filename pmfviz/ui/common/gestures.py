@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from math import inf
 from typing import Any
 
 from pmfviz.arrays import Array, as_count, as_matrix, as_number
@@ -35,6 +37,10 @@ class Frame:
     figures: Mapping[str, Sequence[Figure | None]] = field(default_factory=dict)
     lines: Mapping[str, Sequence[Line]] = field(default_factory=dict)
 
+    def described(self) -> dict[str, Any]:
+        lines = {key: [vars(line) for line in some] for key, some in self.lines.items()}
+        return {"figures": self.figures, "lines": lines}
+
 
 @dataclass(frozen=True)
 class Slider:
@@ -66,19 +72,16 @@ class Live:
     slide: Callable[..., Frame] | None = None
     answer: Callable[[Any], Any] | None = None
 
-    def reply(self, kind: str, content: Any) -> Any:
-        """The answer to a message from the browser, ready for `to_json`."""
+    def task(self, kind: str, content: Any) -> Callable[[], Any]:
+        """The call that answers a message from the browser."""
         if kind == "ask" and self.answer:
-            return self.answer(content)
+            return partial(self.answer, content)
         if kind == "drag" and self.preview:
-            frame = self.preview(self.gesture(content))
-        elif kind == "slide" and self.slide:
+            return partial(self.preview, self.gesture(content))
+        if kind == "slide" and self.slide:
             pairs = zip(self.sliders, content, strict=True)
-            frame = self.slide(*(as_number(value, s.key, s.low, s.high) for s, value in pairs))
-        else:
-            return None
-        lines = {key: [vars(line) for line in lines] for key, lines in frame.lines.items()}
-        return {"figures": frame.figures, "lines": lines}
+            return partial(self.slide, *(as_number(at, s.key, s.low, s.high) for s, at in pairs))
+        raise InputError("This figure has no such gesture.")
 
     def gesture(self, content: Mapping[str, Any]) -> Gesture:
         """The gesture that the browser describes, if this row offers it."""
@@ -89,4 +92,4 @@ class Live:
         count, dim = self.handles[what].shape
         index = 0 if action == "add" else as_count(content["index"], "The handle", 0, count - 1)
         at = as_matrix(content["at"], "The position", dim)[0]
-        return Gesture(action, what, index, at, as_number(content["reach"], "reach", 0, 1e300))
+        return Gesture(action, what, index, at, as_number(content["reach"], "reach", 0, inf))

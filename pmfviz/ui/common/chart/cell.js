@@ -21,7 +21,7 @@ function placeLegend(layout, data, size) {
     Object.assign(layout.legend, { orientation: "v", xref: "container", x: 1 - Math.max(0, spare) / width, xanchor: "right", yref: "paper", y: 0.5, yanchor: "middle" });
     if (fixed) Object.assign(margin, { r: widest, b: margin.b - line });
   } else if (fixed && entries.reduce((sum, entry) => sum + entry, 0) > width) {
-    margin.b += line * (Math.ceil(entries.length / Math.max(1, Math.floor(width / widest))) - 1);
+    margin.b += 1.3 * line * (Math.ceil(entries.length / Math.max(1, Math.floor(width / widest))) - 1);
   }
 }
 

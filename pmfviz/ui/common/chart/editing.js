@@ -14,15 +14,19 @@ class Editor {
     return Object.entries(this.row.content.live?.handles ?? {});
   }
 
+  locate(what, index, project = projector(this.row.cells[0].plot)) {
+    const point = this.row.content.live.handles[what].map((axis) => axis[index]);
+    return { what, index, point, pixel: project(...point) };
+  }
+
   pick(pointer, touch) {
     const { plot } = this.row.cells[0], project = projector(plot);
     // In 3-D most of the picture must stay free for turning it.
     let [found, least] = [null, REACH * (touch ? 1.6 : 1) * (plot._fullLayout.scene ? 0.6 : 1)];
-    for (const [what, axes] of this.handles) {
-      for (let index = 0; index < axes[0].length; index++) {
-        const point = axes.map((axis) => axis[index]), pixel = project(...point);
-        const away = distance(pixel, pointer);
-        if (away < least - 0.5) [found, least] = [{ what, index, point, pixel }, away];
+    for (const [what, [{ length }]] of this.handles) {
+      for (let index = 0; index < length; index++) {
+        const handle = this.locate(what, index, project), away = distance(handle.pixel, pointer);
+        if (away < least - 0.5) [found, least] = [handle, away];
       }
     }
     return found;

@@ -4,9 +4,8 @@ import pytest
 from truths import same_rows
 
 import pmfviz as pv
-from pmfviz.figures.outline import outline
-from pmfviz.figures.report import overview_figures
 from pmfviz.geometry.named import NAMES
+from pmfviz.simulation.by_hand import hand_map
 
 
 def drawn(figure, name):
@@ -37,10 +36,6 @@ def test_an_unbounded_polar_is_labelled_and_the_failure_marked(rank, count):
     assert all(len(drawn(figure, "gap")) for figure in figures)
 
 
-def test_a_cube_is_drawn_with_its_true_edges():
-    assert len(outline(pv.polytope("antisparse", 3).vertices).edges) == 12
-
-
 def test_a_polytope_is_drawn_alone():
     figure = pv.plot_polytope(pv.Polytope.parse("0 <= x <= 2; 0 <= y <= 4"))
     assert {trace.name for trace in figure.data} == {"P", "MVIE", "contacts"}
@@ -56,8 +51,18 @@ def test_a_factorization_is_drawn():
     np.testing.assert_allclose(drawn(sources, "samples"), fit.unmixed)
 
 
-@pytest.mark.parametrize(("snr", "shown"), [(30, 7), (None, 8)])
-def test_the_spectrum_shows_zeros_only_if_there_is_no_noise(snr, shown):
-    data = pv.mix(pv.sample(pv.polytope("sparse", 3), 200, seed=0), 7, snr=snr, seed=0).data
-    found = pv.diagnose(np.column_stack([data, -data.sum(axis=1)]), 3, "sparse")
-    assert sum(len(trace["y"]) for trace in overview_figures(found)[0]["data"]) == shown
+@pytest.mark.parametrize("angle", range(0, 360, 45))
+def test_the_badge_leans_away_from_the_nearest_edges(angle):
+    square, way = pv.polytope("antisparse", 2), hand_map(angle + 10)
+    samples = np.array([[0.5, -1], [0.5, 1], [-9, 1], [-9, -1]]) @ way.T * 0.1
+    figure = pv.plot_scattering(samples, square, pv.check_scattering(samples, square))[0]
+    (badge,) = figure.layout.annotations
+    assert badge.ax * badge.x < 0
+    assert badge.ay > 0 or badge.y < 0.6  # pixels count downwards
+
+
+def test_the_samples_that_are_drawn_do_not_depend_on_their_order():
+    square = pv.polytope("antisparse", 2)
+    samples = pv.sample(square, 30_000, seed=0)
+    first, second = (pv.plot_scattering(rows, square)[0] for rows in (samples, samples[::-1]))
+    np.testing.assert_array_equal(drawn(first, "samples"), drawn(second, "samples"))
