@@ -1,4 +1,4 @@
-"""Explore in a browser, beside a bare Streamlit page; and how fast the hull follows a drag."""
+"""Explore in a browser, beside a bare Streamlit page."""
 
 import sys
 import time
@@ -11,7 +11,7 @@ from pmfviz.io.scenes import Scene
 
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
-from driving import Visitor, launch, serving  # noqa: E402
+from driving import launch, serving  # noqa: E402
 
 # The first coordinate of the drawn samples, once every plot has its scene.
 FIRST_X = """() => {
@@ -45,20 +45,6 @@ def measure(browser, url):
     return np.median(firsts[1:]), np.median(changes)
 
 
-def drag_rate(browser, address):
-    visitor = Visitor(browser.new_page(viewport={"width": 1280, "height": 720}), address)
-    visitor.open()
-    page, (x, y) = visitor.page, visitor.spot(*Scene().samples[0])
-    centre, row = visitor.spot(0, 0), page.locator(".pmf-row")
-    page.mouse.move(x, y)
-    page.mouse.down()
-    before, start = int(row.get_attribute("data-drawn")), time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < 5:
-        page.mouse.move(centre[0] + 170 * np.cos(elapsed), centre[1] + 170 * np.sin(elapsed))
-        time.sleep(1 / 60)
-    return (int(row.get_attribute("data-drawn")) - before) / elapsed
-
-
 def main():
     run = [sys.executable, "-m", "streamlit", "run", "--server.headless=true"]
     with sync_playwright() as playwright:
@@ -66,12 +52,12 @@ def main():
         with serving([*run, "benchmarks/bare_page.py", "--server.port"], ROOT) as (address, _):
             floor = measure(browser, address)
         with serving([*run, "app.py", "--server.port"], ROOT) as (address, _):
-            print(f"Drag: {drag_rate(browser, address):.0f} updates a second")
+            print("| Samples | Until | Explore | A bare page | Ratio |\n|---|---|---|---|---|")
             for count in (10_000, 1_000_000):
                 link = Scene(dim=3, sampler="uniform", n=count).to_link()
                 ours = measure(browser, f"{address}/?scene={link}")
                 for what, own, bare in zip(("first picture", "change"), ours, floor, strict=True):
-                    print(f"N = {count:,}, {what}: {own:.2f} s, {own / bare:.1f} x {bare:.2f} s")
+                    print(f"| {count:,} | {what} | {own:.2f} s | {bare:.2f} s | {own / bare:.1f} |")
 
 
 if __name__ == "__main__":

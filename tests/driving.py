@@ -118,7 +118,8 @@ class Visitor:
     def handle(self, what, index):
         """Where on the screen a point that can be dragged is, in 2-D or 3-D."""
         script = """([what, index]) => {
-            const row = [...window.pmfviz?.rows.values() ?? []].find(row => row.content.live?.handles[what]);
+            const rows = [...window.pmfviz?.rows.values() ?? []];
+            const row = rows.find(row => row.content.live?.handles[what]);
             if (!row || row.drawing || row.gesturing) return null;
             const box = row.cells[0].element.getBoundingClientRect();
             const [x, y] = row.editor.locate(what, index).pixel;
@@ -128,7 +129,8 @@ class Visitor:
 
     def thumb(self, label):
         """Where on the screen a slider's thumb is."""
-        box = self.page.get_by_role("slider", name=label, exact=True).bounding_box()
+        holder = self.page.get_by_test_id("stSlider").filter(has_text=label)
+        box = holder.locator("input").locator("../..").bounding_box()
         return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
     @contextmanager

@@ -37,7 +37,8 @@ def test_the_canvas_shows_the_hull_where_plotly_will(new_visitor):
     visitor = opening(new_visitor)
     painted = """(canvas, spots) => spots.map(([x, y]) => {
         const box = canvas.getBoundingClientRect(), scale = canvas.width / box.width;
-        return canvas.getContext("2d").getImageData((x - box.x) * scale, (y - box.y) * scale, 1, 1).data[3];
+        const pixel = [(x - box.x) * scale, (y - box.y) * scale, 1, 1];
+        return canvas.getContext("2d").getImageData(...pixel).data[3];
     })"""
     # Both lie outside the ellipse, on either side of the hull's new edge.
     spots = [visitor.spot(0.8, 0.75), visitor.spot(0.9, -0.9)]

@@ -2,11 +2,11 @@
 
 from urllib.parse import urlsplit
 
-import streamlit as st
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
+from streamlit import config
 from streamlit.url_util import get_hostname
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
@@ -32,11 +32,14 @@ def guarded(app: ASGIApp) -> ASGIApp:
 
 def is_origin_allowed(origin: str | None, host: str | None) -> bool:
     """Streamlit's rule, less the part that asks a web service for this machine's address."""
-    if origin is None or not st.get_option("server.enableCORS"):
+    if origin is None or not config.get_option("server.enableCORS"):
         return True
     try:
         parts = urlsplit(origin)
     except ValueError:
         return False
-    named = [*st.get_option("server.corsAllowedOrigins"), st.get_option("browser.serverAddress")]
+    named = [
+        *config.get_option("server.corsAllowedOrigins"),
+        config.get_option("browser.serverAddress"),
+    ]
     return parts.netloc == host or parts.hostname in [get_hostname(name.strip()) for name in named]

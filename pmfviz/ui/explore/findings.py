@@ -72,7 +72,3 @@ def show_lines(lines: Sequence[Line]) -> None:
 
 def show_verdicts(report: ScatteringReport, shape: Polytope) -> None:
     show_lines(verdict_lines(report, shape))
-
-
-def show_nmf(report: NMFReport, brief: bool) -> None:
-    show_conditions(nmf_lines(report, brief))

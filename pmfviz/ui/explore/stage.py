@@ -36,7 +36,7 @@ class Stage:
         self.handles = self._handles(scene, scene.samples)
         grips = _grips(self.handles)
         task = partial(picture, scene.samples, scene_view(scene), report, staging, grips)
-        key = scene, staging, report.ss2
+        key = scene, staging, report
         if (drawn := work("picture", key, task, "Drawing", quick=is_small(scene))) is None:
             st.stop()
         self.picture: Picture = drawn
