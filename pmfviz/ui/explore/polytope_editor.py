@@ -1,6 +1,7 @@
 """Your own polytope: typed, in a table, from a file, or built from features."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,20 +9,38 @@ import streamlit as st
 
 from pmfviz.arrays import Array
 from pmfviz.errors import InputError
-from pmfviz.geometry.gallery import feature_inequalities
-from pmfviz.geometry.polytope import Polytope
-from pmfviz.io.polytopes.files import as_inequalities, read_polytope
-from pmfviz.io.scenes import as_rows
-from pmfviz.ui.common.chrome import Result, kept
+from pmfviz.geometry.gallery import GALLERY, feature_inequalities
+from pmfviz.io.files import File
+from pmfviz.io.polytopes.files import as_inequalities
+from pmfviz.io.scenes import CUSTOM_FORMS, Scene, as_rows
+from pmfviz.ui.common.chrome import kept, plain
+from pmfviz.ui.common.work import work
+from pmfviz.ui.explore.conversions import listed, polytope_fields
+from pmfviz.ui.explore.opening import open_upload
 from pmfviz.ui.explore.scene_store import SceneStore, showing
+from pmfviz.ui.explore.verdicts import is_small
 
 _MOST_TABLE_ROWS = 2_000
+_SMALL_FILE = 2_000  # bytes
+_TABLE_WIDTH, _NARROWEST_COLUMN = 205, 50  # pixels, in the sidebar
 _BUILDER_START = {"features:dim": 3, "features:nonnegative": ["s3"], "features:groups": 2}
 _GROUPS_START = {"features:group0": ["s1", "s2"], "features:group1": ["s2", "s3"]}
 _SYNTAX = (
     "One a line, such as `|s1| + |s2| <= 1`, `0 <= s3 <= 1/2` or `s1 + s2 + s3 = 1`. "
-    "Press Ctrl+Enter or click outside to apply."
+    "Numbers may use `sqrt`, `pi`, `sin` and `cos`. Press Ctrl+Enter or click outside to apply."
 )
+
+
+def last_own_polytope(scene: Scene) -> dict[str, Any]:
+    """The fields for a return to "Your own": what the visitor last gave, or else a start."""
+    start = {"shape": "inequalities", "text": GALLERY["Trapezoid"]}
+    return st.session_state.get("own polytope") or (
+        _polytope_of(scene) if scene.shape in CUSTOM_FORMS else start
+    )
+
+
+def _polytope_of(scene: Scene) -> dict[str, Any]:
+    return {name: getattr(scene, name) for name in ("shape", "text", "rows", "exact")}
 
 
 def own_polytope(store: SceneStore) -> None:
@@ -32,33 +51,40 @@ def own_polytope(store: SceneStore) -> None:
         **kept("form"),
     )
     scene = store.scene
+    if scene.shape != "inequalities" or scene.text not in GALLERY.values():
+        st.session_state["own polytope"] = _polytope_of(scene)
     if form == "Inequalities":
         text = scene.text
         if scene.shape != "inequalities":
-            text = _or_else(lambda: as_inequalities(_tidy_rows(scene.polytope)), "")
+            rows = _converted(scene, "halfspaces")
+            text = "" if rows is None else as_inequalities(rows)
         tie = showing(
-            "typed", text, lambda new: store.change(shape="inequalities", text=new, rows=())
+            "typed",
+            text,
+            lambda new: store.change(shape="inequalities", text=new, rows=(), exact=False),
         )
         st.text_area("Inequalities", height=130, help=_SYNTAX, **tie)
     elif form == "File":
-        st.file_uploader(
-            "cdd .ine or .ext, CSV, JSON or text",
-            key="polytope file",
-            max_upload_size=20,
-            on_change=lambda: store.attempt(_load_file, store),
-        )
+        label = "cdd .ine or .ext, CSV, JSON or text"
+        open_upload(store, label, "polytope file", partial(_load_file, store))
     else:
         _polytope_table(store, form.lower())
 
 
-def number_table(rows: Array, names: list[str], key: str, apply: Callable[[Array], object]) -> None:
+def number_table(
+    rows: Array, names: list[str], key: str, apply: Callable[[Array], object], narrow: bool = False
+) -> None:
     """An editable table. Its rows go to `apply` once all their cells are filled."""
     import pandas as pd
 
+    # Only the display is short: a cell keeps all its digits.
+    width = max(_NARROWEST_COLUMN, _TABLE_WIDTH // len(names)) if narrow else None
+    column = st.column_config.NumberColumn(width=width, format="%.3g" if narrow else "%.6g")
     with st.form(key, border=False):
         table = st.data_editor(
             pd.DataFrame(rows, columns=names),
             key=f"{key}:{hash(rows.tobytes())}",
+            column_config=dict.fromkeys(names, column),
             num_rows="dynamic",
             hide_index=True,
             height=min(250, 35 * len(rows) + 73),
@@ -99,40 +125,30 @@ def feature_builder(store: SceneStore) -> None:
         st.multiselect(f"Sparse together, group {index + 1}", names, **tie(f"group{index}"))
 
 
-def _or_else(compute: Callable[[], Result], fallback: Result) -> Result:
+def _converted(scene: Scene, form: str) -> Array | None:
+    """The polytope in another form; None if it has none, or the listing was stopped."""
+    key, task = (
+        (form, scene.shape, scene.text, scene.rows, scene.exact),
+        partial(listed, scene, form),
+    )
     try:
-        return compute()
-    except InputError:
-        return fallback
+        return work("listing", key, task, f"Listing the {form}", quick=is_small(scene))
+    except InputError as error:
+        st.caption(plain(str(error)))
+        return None
 
 
-def _tidy_rows(shape: Polytope) -> Array:
-    """Halfspaces without the rounding noise that computing them left."""
-    rows = np.column_stack(shape.halfspaces)
-    rows[np.abs(rows) < 1e-13 * np.abs(rows).max(axis=1, keepdims=True)] = 0
-    return np.array([[float(f"{value:.13g}") for value in row] for row in rows])
-
-
-def _load_file(store: SceneStore) -> None:
-    if upload := st.session_state["polytope file"]:
-        shape = read_polytope(upload)
-        if shape.given_by_vertices:
-            store.change(shape="vertices", rows=as_rows(shape.vertices), text="")
-        else:
-            rows = as_rows(np.column_stack(shape.halfspaces))
-            store.change(shape="halfspaces", rows=rows, text="")
+def _load_file(store: SceneStore, file: File) -> None:
+    task, quick = partial(polytope_fields, file), len(file.content) <= _SMALL_FILE
+    if fields := work("polytope file", file, task, "Reading the polytope", quick=quick):
+        store.change(**fields, exact=False)
 
 
 def _polytope_table(store: SceneStore, form: str) -> None:
     scene, bounds = store.scene, int(form == "halfspaces")
-
-    def converted() -> Array:
-        shape = scene.polytope
-        return _tidy_rows(shape) if bounds else shape.vertices
-
-    rows: Array = (
-        np.array(scene.rows) if scene.shape == form else _or_else(converted, np.eye(3, 2 + bounds))
-    )
+    rows = np.array(scene.rows) if scene.shape == form else _converted(scene, form)
+    if rows is None:
+        rows = np.eye(3, 2 + bounds)
     if rows.ndim != 2 or len(rows) > _MOST_TABLE_ROWS:
         st.caption(f"A table shows 1 to {_MOST_TABLE_ROWS:,} rows. Use a file.")
         return
@@ -145,5 +161,6 @@ def _polytope_table(store: SceneStore, form: str) -> None:
         np.column_stack([padded, rows[:, given:]]),
         names,
         f"table:{form}",
-        lambda edited: store.change(shape=form, rows=as_rows(edited), text=""),
+        lambda edited: store.change(shape=form, rows=as_rows(edited), text="", exact=False),
+        narrow=True,
     )
