@@ -4,14 +4,13 @@ import os
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
-from charset_normalizer import from_bytes
-
-from pmfviz.errors import InputError
+from pmfviz.errors import InputError, LimitError
 
 MAX_BYTES = 1 << 30  # of a file, and of what it unpacks to
 MAX_CELLS = 100_000_000
+_PIECE = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -25,10 +24,11 @@ class File:
 
     @property
     def text(self) -> str:
-        decoded = from_bytes(self.content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-        if decoded is None:
-            raise InputError(f"{self.name} is not readable text. Save it as UTF-8.")
-        return str(decoded)
+        """As a byte-order mark says; else UTF-8 wherever that is valid; else Windows-1252."""
+        from bs4.dammit import UnicodeDammit
+
+        decoded = UnicodeDammit(self.content, user_encodings=["utf-8", "windows-1252"])
+        return decoded.unicode_markup or ""
 
 
 def open_file(source: Any, limit: int = MAX_BYTES) -> File:
@@ -37,19 +37,33 @@ def open_file(source: Any, limit: int = MAX_BYTES) -> File:
         if isinstance(source, File):
             file = source
         elif hasattr(source, "read"):
-            content = source.getvalue() if hasattr(source, "getvalue") else source.read(limit + 1)
-            content = content.encode() if isinstance(content, str) else content
-            file = File(Path(str(getattr(source, "name", "the file"))).name, content)
+            name = Path(str(getattr(source, "name", "the file"))).name
+            whole = hasattr(source, "getvalue")
+            content = source.getvalue() if whole else read_up_to(source, name, limit)
+            file = File(name, content.encode() if isinstance(content, str) else content)
         else:
-            require_size(os.path.getsize(source), Path(source).name, limit)
+            name, size = Path(source).name, os.path.getsize(source)
+            require_size(size, name, limit)
             with open(source, "rb") as stream:
-                file = File(Path(source).name, stream.read(limit + 1))
+                # A pipe's size is not known beforehand.
+                file = File(name, stream.read(size) if size else read_up_to(stream, name, limit))
     except (OSError, TypeError) as error:
         raise InputError(f"Cannot open {source}: {getattr(error, 'strerror', error)}.") from None
     require_size(len(file.content), file.name, limit)
-    if not file.content.strip():
+    if not file.content or file.content.isspace():
         raise InputError(f"{file.name} is empty.")
     return file
+
+
+def read_up_to(stream: BinaryIO | Any, name: str, limit: int = MAX_BYTES) -> bytes:
+    """In pieces, because `read(limit)` reserves the whole limit at once."""
+    pieces, size = [], 0
+    while piece := stream.read(_PIECE):
+        pieces.append(piece.encode() if isinstance(piece, str) else piece)
+        size += len(piece)
+        if size > limit:
+            raise LimitError(f"{name} holds more than the limit of {limit >> 20:,} MB.")
+    return b"".join(pieces)
 
 
 def package_folder(name: str) -> Path:
@@ -62,9 +76,9 @@ def package_folder(name: str) -> Path:
 
 def require_size(size: int, name: str, limit: int = MAX_BYTES) -> None:
     if size > limit:
-        raise InputError(f"{name} takes {size >> 20:,} MB; the limit is {limit >> 20:,} MB.")
+        raise LimitError(f"{name} takes {size >> 20:,} MB; the limit is {limit >> 20:,} MB.")
 
 
 def require_cells(cells: int, name: str) -> None:
     if cells > MAX_CELLS:
-        raise InputError(f"{name} has {cells:,} cells; the limit is {MAX_CELLS:,}. Use a part.")
+        raise LimitError(f"{name} has {cells:,} cells; the limit is {MAX_CELLS:,}. Use a part.")

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from pmfviz.arrays import Array
-from pmfviz.errors import InputError
+from pmfviz.errors import InputError, LimitError
 from pmfviz.io.files import open_file, package_folder
 
 MAX_PICTURES = 6
@@ -40,7 +40,8 @@ def photographs() -> Pictures:
 def read_pictures(sources: Sequence[Any]) -> Pictures:
     """All are cropped and scaled to the first one's shape, at most `LONGEST_SIDE` across."""
     if not 2 <= len(sources) <= MAX_PICTURES:
-        raise InputError(f"Give 2 to {MAX_PICTURES} pictures, not {len(sources)}.")
+        refusal = LimitError if len(sources) > MAX_PICTURES else InputError
+        raise refusal(f"Give 2 to {MAX_PICTURES} pictures, not {len(sources)}.")
     images = [_read_picture(source) for source in sources]
     images[0].thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     stack = np.stack([np.asarray(ImageOps.fit(image, images[0].size)) for image in images], axis=-1)
@@ -58,16 +59,26 @@ def _read_picture(source: Any) -> Image.Image:
     try:
         image: Image.Image = Image.open(BytesIO(file.content), formats=FORMATS)
         if image.width * image.height > MAX_PIXELS:
-            raise ValueError(f"it has more than {MAX_PIXELS:,} pixels")
+            raise LimitError(f"{file.name} has more than {MAX_PIXELS:,} pixels.")
         image.draft("RGB", (LONGEST_SIDE, LONGEST_SIDE))
         image = ImageOps.exif_transpose(image)
-        if image.mode.startswith(("I", "F")):
-            # Conversion would clip deep grey values at 255.
-            deep = np.asarray(image, dtype=np.float64)
-            image = Image.fromarray((255 * deep / max(deep.max(), 1e-300)).clip(0).astype(np.uint8))
-        return image.convert("RGB")
+        return _as_seen(image)
+    except LimitError:
+        raise
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         cause = (
             "its format is unknown" if isinstance(error, Image.UnidentifiedImageError) else error
         )
         raise InputError(f"{file.name} cannot be read as a picture: {cause}.") from None
+
+
+def _as_seen(image: Image.Image) -> Image.Image:
+    """In 8-bit colour, as on a white page."""
+    if image.mode.startswith(("I", "F")):
+        # Conversion would clip deep grey values at 255. Pixels without a value are black.
+        deep = np.nan_to_num(np.asarray(image, dtype=np.float64), posinf=0, neginf=0)
+        image = Image.fromarray((255 * deep / (deep.max() or 1)).clip(0, 255).astype(np.uint8))
+    if image.has_transparency_data:
+        page = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(page, image.convert("RGBA"))
+    return image.convert("RGB")

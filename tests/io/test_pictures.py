@@ -23,3 +23,12 @@ def test_pictures_of_any_size_and_depth_line_up(tmp_path):
     (tmp_path / "c.png").write_text("no picture")
     with pytest.raises(pv.InputError, match=r"c\.png"):
         read_pictures([tmp_path / "a.png", tmp_path / "c.png"])
+
+
+def test_transparency_is_white_and_a_gap_spoils_only_its_pixel(tmp_path):
+    Image.new("RGBA", (4, 4), (0, 0, 0, 0)).save(tmp_path / "clear.png")
+    deep = np.full((4, 4), 0.25, dtype=np.float32)
+    deep[0, 0] = np.nan
+    Image.fromarray(deep).save(tmp_path / "deep.tif")
+    pictures = read_pictures([tmp_path / "clear.png", tmp_path / "deep.tif"])
+    assert pictures.values.mean(axis=0).tolist() == [1, 15 / 16]

@@ -1,89 +1,195 @@
-"""Text tables: CSV, TSV and columns between spaces."""
+"""Text as a grid of cells: CSV, TSV and columns between spaces."""
 
 import csv
 import re
 from collections import Counter
-from io import StringIO
-from itertools import islice
+from itertools import chain
 
-import pandas as pd
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow.csv import ConvertOptions, InvalidRow, ParseOptions, ReadOptions, read_csv
 
 from pmfviz.errors import InputError
-from pmfviz.io.files import File, require_cells
-from pmfviz.io.tables.layout import HEAD_ROWS, Sheet, find_layout
-from pmfviz.io.tables.numbers import decimal_mark, is_number
+from pmfviz.io.files import require_cells
+from pmfviz.io.tables.grid import Grid, grid_of_texts
+from pmfviz.io.tables.numbers import ABSENT, decimal_mark, is_number
 
-_DELIMITERS = ("\t", ";", ",", "|", " ")
-_HEAD_CHARACTERS = 400_000
-
-
-def read_delimited(file: File, header: bool | None, decimal: str | None) -> Sheet:
-    text = file.text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-    lines: list[str] = []
-    for line in islice(StringIO(text[: 20 * _HEAD_CHARACTERS]), HEAD_ROWS):
-        if len(lines) < 12 or sum(map(len, lines)) < _HEAD_CHARACTERS:
-            lines.append(line)
-    delimiter = max(_DELIMITERS, key=lambda mark: _fit(_split(lines[-40:], mark)))
-    if delimiter == " ":
-        lines = [line.replace("\t", " ") for line in lines]
-    head = _split(lines, delimiter)
-    start, names, notes = find_layout(head, header)
-    body = [row for row in head[start:] if row and not row[0].startswith("#")]
-    if not body:
-        raise InputError(f"{file.name} has no rows below its header.")
-    decimal = decimal or decimal_mark((cell for row in body for cell in row), delimiter)
-    width = max(map(len, body))
-    usual = Counter(map(len, body)).most_common(1)[0][0]
-    if delimiter == " " and len(names) not in (0, usual - 1, usual):
-        names = []  # names with spaces in them cannot be matched to columns
-    if len(names) == usual - 1 and all(row[-1].strip() for row in body):
-        names.insert(0, "")  # R gives its row labels no heading
-    require_cells(width * text.count("\n"), file.name)
-    try:
-        cells = pd.read_csv(
-            StringIO(text),
-            sep=r"\s+" if delimiter == " " else delimiter,
-            names=range(max(width + 1, len(names))),
-            skiprows=start,
-            decimal=decimal,
-            skipinitialspace=True,
-            skip_blank_lines=False,
-            keep_default_na=False,
-            na_values=[""],
-            index_col=False,
-            low_memory=False,
-        )
-    except (ValueError, OverflowError) as error:
-        cause = re.sub(r".*C error: ", "", str(error)).strip()
-        raise InputError(
-            f"{file.name} has rows of different lengths or an open quote: {cause}."
-        ) from None
-    cells.index += start + 1
-    return Sheet(cells, names, decimal, notes)
-
-
-def _split(lines: list[str], delimiter: str) -> list[list[str]]:
-    if delimiter == " ":
-        lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
-    try:
-        return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:
-        return []
-
-
-def _fit(rows: list[list[str]]) -> float:
-    """How well a delimiter splits the text: the share of its digits that end up in numbers."""
-    cells = [cell for row in rows for cell in row[:60]]
-    digits = [sum(map(str.isdigit, cell)) for cell in cells]
-    share = sum(n for n, cell in zip(digits, cells, strict=True) if is_number(cell)) / max(
-        1, sum(digits)
-    )
-    widths = Counter(len(row) for row in rows if row).most_common(1)
-    # Dates and labels have digits too, so only a clear lead beats the order of `_DELIMITERS`.
-    return round(share, 1) + (widths[0][0] > 1) if widths else 0.0
+_DELIMITERS = ("\t", ";", ",", "|", " ")  # a tie goes to the earlier
+_WINDOW = 4_000  # characters, taken at each of `_PLACES`
+_PLACES = (0, 0.2, 0.4, 0.6, 0.8)
+_JUDGED = 12  # cells of a line
+_SPARE = 2  # columns past the usual width; a longer row's other cells share the last
+_BLOCK = 1 << 22  # bytes that are parsed at a time
+_CLEARLY_WORSE = 0.8
+_JOINED, _SENTENCE = 0.3, 0.01  # what such a row counts for, beside a well split one
 
 
 def text_cells(text: str) -> list[list[str]]:
     """A small text's cells as typed, row by row, with no guess at their meaning."""
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a").splitlines(keepends=True)
-    return _split(lines, max(_DELIMITERS, key=lambda mark: _fit(_split(lines[-40:], mark))))
+    text = _with_plain_line_ends(text)
+    delimiter = _delimiter(_some_lines(text))
+    return _split(text.split("\n")[:-1], delimiter)
+
+
+def grid_of_text(text: str, name: str, decimal: str | None) -> Grid:
+    text = _with_plain_line_ends(text)
+    lines = _some_lines(text)
+    delimiter = _delimiter(lines)
+    rows = _split(lines, delimiter)
+    width = _usual_width(rows)
+    if decimal is None:
+        # Where all the numbers seen are whole, a comma may still come later.
+        later = re.finditer(r",\d+", text) if delimiter != "," else ()
+        seen = [cell for row in rows if len(row) == width for cell in row]
+        if not any(mark in cell for cell in seen for mark in ".,"):
+            seen += ["1" + match[0] for match, _ in zip(later, range(_JUDGED), strict=False)]
+        decimal = decimal_mark(seen, delimiter)
+    require_cells(width * text.count("\n"), name)
+    content = _single_spaced(text.encode()) if delimiter == " " else text.encode()
+    block = max(_BLOCK, 32 * max(map(len, lines)))
+    try:
+        texts, lengths = _parse(content, delimiter, width, block)
+    except pa.ArrowInvalid:
+        raise InputError(f"{name} has a quote that is never closed, or an endless line.") from None
+    if '"' in text:
+        for place in pc.indices_nonzero(pc.match_substring(texts, "\n")).to_pylist():
+            _require_no_rows(texts[place].as_py(), place % len(lengths) + 1, delimiter, width)
+    grid = grid_of_texts(texts, len(lengths), decimal)
+    for column in range(lengths.min(), grid.kinds.shape[1]):
+        grid.kinds[lengths <= column, column] = ABSENT
+    return grid
+
+
+def _with_plain_line_ends(text: str) -> str:
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.rstrip("\x1a")
+    return text if text.endswith("\n") else text + "\n"
+
+
+def _some_lines(text: str) -> list[str]:
+    """Whole lines from all over the text, so that no long preamble or log decides its form."""
+    lines, end = [], 0
+    for place in _PLACES:
+        start = max(end, text.rfind("\n", 0, int(place * len(text))) + 1)
+        end = text.find("\n", start + _WINDOW) + 1 or len(text)
+        lines += text[start:end].split("\n")[:-1]
+    return lines
+
+
+def _split(lines: list[str], delimiter: str) -> list[list[str]]:
+    if delimiter == " ":
+        lines = [line.replace("\t", " ").strip() for line in lines]
+    try:
+        return [
+            next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) for line in lines
+        ]
+    except csv.Error:  # one endless cell
+        return [[line] for line in lines]
+
+
+def _usual_width(rows: list[list[str]]) -> int:
+    """The length of the rows that hold the most numbers."""
+    weights: Counter[int] = Counter()
+    for row in rows:
+        ends = row[:_JUDGED] + row[_JUDGED:][-_JUDGED:]
+        weights[len(row)] += sum(map(is_number, ends))
+    return max(1, weights.most_common(1)[0][0])
+
+
+def _delimiter(lines: list[str]) -> str:
+    """The one that gives most rows the same length, and leaves no numbers joined in a cell."""
+    scores = {}
+    for delimiter in _DELIMITERS:
+        if delimiter == "\t" or any(delimiter in line for line in lines):
+            rows = _split(lines, delimiter)
+            width = _usual_width(rows)
+            fit = sum(_fit(row, delimiter) for row in rows if len(row) == width)
+            scores[delimiter] = fit if width > 1 else fit / 2
+    best = max(scores.values())
+    return next(mark for mark, score in scores.items() if score >= _CLEARLY_WORSE * best)
+
+
+def _fit(row: list[str], delimiter: str) -> float:
+    cells = [cell[:_WINDOW] for cell in row[:_JUDGED] + row[_JUDGED:][-2:]]
+    others = [cell for cell in cells if not is_number(cell)]
+    pieces = (re.split(r"[\s;,|]+", cell.strip()) for cell in others)
+    joined = any(sum(map(is_number, each)) > 1 and is_number(each[-1]) for each in pieces)
+    if len(others) == len(cells):
+        return 0
+    if delimiter == " " and 2 * len(others) > len(cells):
+        return _SENTENCE
+    return _JOINED if joined else 1
+
+
+def _single_spaced(content: bytes) -> bytes:
+    """With one space between cells, and none at the ends of a line."""
+    letters = np.frombuffer(content.replace(b"\t", b" "), np.uint8)
+    blank = letters == ord(" ")
+    letters = letters[~(blank & np.concatenate([[True], blank[:-1]]))]
+    return letters.tobytes().replace(b"\n ", b"\n").replace(b" \n", b"\n")
+
+
+def _parse(content: bytes, delimiter: str, width: int, block: int) -> tuple[pa.Array, np.ndarray]:
+    """All cells, column after column, and how many each row has."""
+    lines: dict[int, str] = {}
+
+    def take_odd(row: InvalidRow) -> str:
+        lines[row.number] = row.text
+        return "skip"
+
+    names = [*map(str, range(width))]
+    table = read_csv(
+        pa.BufferReader(content),
+        ReadOptions(use_threads=False, column_names=names, block_size=block),
+        ParseOptions(
+            delimiter=delimiter,
+            newlines_in_values=b'"' in content,
+            ignore_empty_lines=False,
+            invalid_row_handler=take_odd,
+        ),
+        ConvertOptions(
+            check_utf8=False,
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+        ),
+    )
+    odd = {number - 1: _odd_cells(line, number, delimiter, width) for number, line in lines.items()}
+    extra = pa.array([cell or None for cell in chain.from_iterable(odd.values())], pa.string())
+    texts = pa.concat_arrays([*chain.from_iterable(each.chunks for each in table.columns), extra])
+    lengths = np.full(table.num_rows + len(odd), width)
+    if not odd:
+        return texts, lengths
+    rows = np.fromiter(odd, np.intp)
+    lengths[rows] = [*map(len, odd.values())]
+    require_cells(len(lengths) * int(lengths.max()), "The text")
+    places = np.full((lengths.max(), len(lengths)), -1, dtype=np.int32)
+    usual = np.ones(len(lengths), dtype=bool)
+    usual[rows] = False
+    places[:width, usual] = np.arange(width * table.num_rows, dtype=np.int32).reshape(width, -1)
+    which, columns = np.nonzero(np.arange(len(places)) < lengths[rows, None])
+    places[columns, rows[which]] = width * table.num_rows + np.arange(len(extra))
+    return texts.take(pa.array(places.ravel(), mask=places.ravel() < 0)), lengths
+
+
+def _odd_cells(line: str, number: int, delimiter: str, width: int) -> list[str]:
+    """Of a row that has another length than the usual one."""
+    _require_no_rows(line.partition("\n")[2], number, delimiter, width)
+    cells = _split([line.replace("\n", " ")], delimiter)[0] or [""]
+    if delimiter == " " and 2 * sum(map(is_number, cells)) < len(cells):
+        # Between spaces, words are names only if there is one for each column.
+        names = re.split(r"(?<!^#) (?![(\[])", line) if '"' not in line else cells
+        return names if len(names) in (width - 1, width) else [line]
+    if delimiter == " " and cells[0] == "#":
+        return ["#" + " ".join(cells[1:2]), *cells[2 : width + _SPARE]]
+    last = width + _SPARE - 1
+    return cells[:last] + [delimiter.join(cells[last:]).rstrip(delimiter)][: len(cells[last:])]
+
+
+def _require_no_rows(quoted: str, number: int, delimiter: str, width: int) -> None:
+    """A stray quote makes one cell of the rows that follow it."""
+    for row in _split(quoted.replace('"', "").split("\n"), delimiter):
+        if len(row) >= width and 2 * sum(map(is_number, row)) >= width:
+            raise InputError(f"A quote in row {number} is not closed, and hides the rows below it.")

@@ -1,14 +1,24 @@
-"""Numbers as people and spreadsheets write them."""
+"""What a cell holds: numbers and gaps as people, instruments and spreadsheets write them."""
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
 from pmfviz.errors import InputError
 
-_DECISIVE = 500  # votes
-_MISSING = {"", "na", "n/a", "nan", "null", "none", "-", "--", "?", "#n/a", ".", "<na>", "nat"}
-_TIDY = str.maketrans({"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "’": "'", "\u200b": ""})
+# The kinds of cell. ABSENT lies past the end of a short row; MISSING is written out, as NA is;
+# BELOW is under a detection limit, and its number is that limit.
+ABSENT, EMPTY, MISSING, WORD, NUMBER, BELOW = range(6)
+
+_DECISIVE = 100  # votes
+_MISSING = re.compile(
+    # "Na" is sodium. Excel's errors start with #, in every language.
+    r"NA|na|(?i:n/a|n\.a\.|[-+]?nan|null|none|<na>|nat|--?|—|[?.])"
+    r"|#N/?[ABDV]|#[¡¿]?[A-ZÄÖÜ/0_]+[!?]"
+)
+_BELOW = re.compile(r"(?:<=?|≤) ?(?:(?i:[lm][lod]?[dlq]|[dr]l)|(.+))|BDL|bdl")
+_TIDY = str.maketrans(
+    {"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'", "\u200b": ""}
+)
 
 
 def _pattern(decimal: str, grouping: str) -> re.Pattern[str]:
@@ -22,37 +32,45 @@ _NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 _PLAIN = {".": str.maketrans("dD", "ee", ", '"), ",": str.maketrans(",dD", ".ee", ". '")}
 
 
-def cell_text(cell: Any) -> str:
-    return "" if cell is None or cell != cell else str(cell).translate(_TIDY).strip()
+def _tidy(cell: str) -> str:
+    return (cell if cell.isascii() else cell.translate(_TIDY)).strip().strip('"')
 
 
-def is_missing(cell: Any) -> bool:
-    return cell_text(cell).lower() in _MISSING
-
-
-def to_number(cell: Any, decimal: str = ".") -> float | None:
+def to_number(cell: str, decimal: str = ".") -> float | None:
     """The cell's value, or None if it is no number."""
-    if isinstance(cell, int | float) and not isinstance(cell, bool):
-        return float(cell) if cell == cell else None
-    text = cell_text(cell)
+    text = _tidy(cell)
     return float(text.translate(_PLAIN[decimal])) if _NUMBER[decimal].fullmatch(text) else None
 
 
-def is_number(cell: Any) -> bool:
+def is_number(cell: str) -> bool:
     return to_number(cell, ".") is not None or to_number(cell, ",") is not None
 
 
-def decimal_mark(cells: Iterable[Any], delimiter: str = "") -> str:
+def read_cell(cell: str, decimal: str) -> tuple[int, float | None]:
+    """The cell's kind, and its number if it has one."""
+    text = _tidy(cell)
+    number = to_number(text, decimal)
+    if number is not None:
+        return NUMBER, number
+    if below := _BELOW.fullmatch(text):
+        limit = to_number(below[1] or "", decimal)
+        return (BELOW, limit) if below[1] is None or (limit or 0) > 0 else (WORD, None)
+    if _MISSING.fullmatch(text):
+        return MISSING, None
+    return WORD if text else EMPTY, None
+
+
+def decimal_mark(cells: Iterable[str], delimiter: str = "") -> str:
     """Whether these cells use a decimal point or comma. Refuses to guess at 1,234."""
     votes, unclear, whole = {".": 0, ",": 0}, [], False
     for cell in cells:
-        point, comma = to_number(cell, "."), to_number(cell, ",")
+        point, comma = (to_number(cell.lstrip("<"), mark) for mark in ".,")
         if (point is None) != (comma is None):
             votes["," if point is None else "."] += 1
             if abs(votes["."] - votes[","]) > _DECISIVE:
                 break
         elif point != comma:
-            unclear.append(cell_text(cell))
+            unclear.append(cell.strip())
         elif point is not None:
             whole = True
     if votes["."] or votes[","] or not unclear:

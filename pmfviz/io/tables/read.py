@@ -1,29 +1,22 @@
 """Read a researcher's file into samples by features."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from math import prod
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from pmfviz.arrays import Array
+from pmfviz.arrays import as_count
 from pmfviz.errors import InputError
-from pmfviz.io.files import File, open_file, require_cells
-from pmfviz.io.tables.binary import Container, open_container, sheet_of_rows, table_names
-from pmfviz.io.tables.columns import (
-    LEFT_OUT,
-    SUMMARY_COLUMN,
-    bad_cells,
-    features_of,
-    require_columns,
-)
-from pmfviz.io.tables.delimited import read_delimited
-from pmfviz.io.tables.layout import Sheet
-from pmfviz.io.tables.numbers import cell_text
-from pmfviz.io.tables.rows import complete_rows
-from pmfviz.io.tables.table import SetAside, Table, numbered_features
+from pmfviz.io.files import open_file
+from pmfviz.io.tables.assembly import assemble
+from pmfviz.io.tables.companions import with_uncertainties, with_vectors
+from pmfviz.io.tables.finding.find import find_layout
+from pmfviz.io.tables.finding.layout import Role
+from pmfviz.io.tables.formats.opening import Opened, by_columns, open_contents, open_grid
+from pmfviz.io.tables.preview import Preview, preview_of
+from pmfviz.io.tables.table import Table, counted, listed, spans, with_samples
+from pmfviz.progress import Progress, report
 
 
 def read_table(
@@ -31,135 +24,237 @@ def read_table(
     *,
     part: str | None = None,
     transpose: bool = False,
+    columns: Mapping[str | int, str] | None = None,
+    rows: Mapping[str | int, str] | None = None,
     keep: Collection[str] = (),
     drop: Collection[str] = (),
     header: bool | None = None,
     decimal: str | None = None,
+    sigma: Any = None,
+    sigma_part: str | None = None,
+    image: tuple[int, int] | None = None,
     skip_incomplete: bool = False,
 ) -> Table:
-    """Read text, .xlsx, .parquet, .npy, .npz or .mat, from a path or a named binary stream.
+    """Read the largest regular block of numbers in a file, with what the file says about it.
 
-    - `part`: the sheet or variable, where there are several; see `table_parts`.
-    - `transpose`: the samples are columns; for a cube, the bands come first and not last.
-    - `keep`, `drop`: names of columns to take back, or to leave out.
-    - `header`, `decimal`: whether the first row holds names, and "." or ","; found if not given.
-    - `skip_incomplete`: pass over the rows with a missing cell, or one that is no number.
+    Each row and column has a role: "value", "axis", "label", "uncertainty" or "ignored". The
+    roles are guessed, and the table's `summary` names all that was left out.
+
+    Parameters
+    ----------
+    source : path or named binary stream
+        Delimited text, Excel, Parquet, NumPy, MATLAB, R, ENVI or TIFF; may be compressed. An ENVI
+        cube is either of its two paths, or a list of its two streams.
+    part : str, optional
+        The sheet or variable; see `table_parts`. By default the one that is by far the largest.
+    transpose : bool, default False
+        The samples are columns. For a 3-D array: the bands are the first axis, not the last.
+    columns, rows : dict, optional
+        Roles that replace the guesses, for the columns and rows of the file as it lies. A key is
+        a name, a number from 1, or a range such as "3-7".
+    keep, drop : collection of str, default ()
+        Columns that get the role "value", and "ignored".
+    header : bool, optional
+        Whether a first row of numbers holds the names. By default it does if it stands out.
+    decimal : {".", ","}, optional
+        The decimal mark. Needed only where values such as 1,234 leave it open.
+    sigma : path or named binary stream, optional
+        A second file, with an uncertainty for each value or one row of them for all samples.
+    sigma_part : str, optional
+        The sheet or variable with the uncertainties: of `sigma`, or else of `source`.
+    image : (int, int), optional
+        The height and width of an image whose pixels are the samples, column by column.
+    skip_incomplete : bool, default False
+        Leave out the samples with a missing cell, or with text for a value.
+
+    Returns
+    -------
+    Table
+
+    Examples
+    --------
+    >>> from io import StringIO
+    >>> table = read_table(StringIO("Site,Cu,Zn\\nweir,1.5,NA\\npond,<0.2,4\\n"))
+    >>> table.names, table.values.tolist(), table.labels["Site"].tolist()
+    (('Cu', 'Zn'), [[1.5, nan], [0.1, 4.0]], ['weir', 'pond'])
     """
-    if decimal not in (None, ".", ","):
-        raise InputError(f'decimal must be "." or ",", not {decimal!r}.')
-    file = open_file(source)
-    with _reading(file):
-        container = open_container(file)
-        content = _load(container, part, file) if container else None
-    if container and isinstance(content, np.ndarray):
-        rows_fit, columns_fit = (_pixels(container, content.shape[k]) is not None for k in (0, -1))
-        transpose |= content.ndim == 2 and columns_fit and not rows_fit
-        if content.ndim == 3 or transpose:
-            return _table_of_array(content, transpose, container, drop, skip_incomplete)
-    if container is None:
-        sheet = read_delimited(file, header, decimal)
-    elif isinstance(content, list):
-        sheet = sheet_of_rows(content, header, decimal)
-    else:
-        frame = pd.DataFrame(_real(content) if isinstance(content, np.ndarray) else content)
-        names = [] if isinstance(content, np.ndarray) else list(map(str, frame.columns))
-        sheet = Sheet(frame.set_axis(range(1, len(frame) + 1)), names)
-    values, names, aside, labels, notes = features_of(sheet, keep, drop, True, skip_incomplete)
-    pixels = _pixels(container, len(values)) if container else None
-    if transpose:
-        samples = {"sample": np.array(names, dtype=object)} if sheet.names else {}
-        values, names, labels = (
-            np.ascontiguousarray(values.T),
-            _row_names(aside, labels, len(values)),
-            samples,
-        )
-    return Table(values, tuple(names), tuple(aside), (*sheet.notes, *notes), pixels, labels)
+    roles: dict[Any, str] = {}
+    for names, role in ((keep, Role.VALUE), (drop, Role.IGNORED)):
+        roles |= dict.fromkeys([names] if isinstance(names, str) else names, role)
+    roles |= columns or {}
+    options = Options(
+        part,
+        transpose,
+        roles,
+        rows or {},
+        header,
+        decimal,
+        sigma,
+        sigma_part,
+        image,
+        skip_incomplete,
+    )
+    return _read(source, options, None)
 
 
 def table_parts(source: Any) -> list[str]:
-    """The sheets or variables of a file that could hold the data, largest first."""
-    file = open_file(source)
-    with _reading(file):
-        container = open_container(file)
-    return [name for name in table_names(container) if name] if container else []
+    """List the sheets or variables of a file that could hold the data.
+
+    Parameters
+    ----------
+    source : path or named binary stream
+        As for `read_table`.
+
+    Returns
+    -------
+    list of str
+        Largest first; empty for a format that holds one table. A field of a struct or list is
+        named as in "spectra.data".
+
+    Examples
+    --------
+    >>> from io import BytesIO
+    >>> stream = BytesIO()
+    >>> np.savez(stream, small=np.eye(2), large=np.eye(3))
+    >>> stream.name = "two.npz"
+    >>> table_parts(stream)
+    ['large', 'small']
+    """
+    return [name for name in open_contents(source)[1].offered if name]
 
 
-@contextmanager
-def _reading(file: File) -> Iterator[None]:
-    """Each format's library has its own errors for a damaged file."""
+@dataclass(frozen=True)
+class Options:
+    """As `read_table` describes them."""
+
+    part: str | None = None
+    transpose: bool = False
+    columns: Mapping[Any, str] = field(default_factory=dict)
+    rows: Mapping[Any, str] = field(default_factory=dict)
+    header: bool | None = None
+    decimal: str | None = None
+    sigma: Any = None
+    sigma_part: str | None = None
+    image: tuple[int, int] | None = None
+    skip_incomplete: bool = False
+
+
+@dataclass(eq=False)
+class Attempt:
+    """How far reading came, for a page that shows it: a `table`, or else a `problem`."""
+
+    parts: list[str] = field(default_factory=list)
+    part: str | None = None
+    sigma_parts: list[str] = field(default_factory=list)  # of a second file
+    preview: Preview | None = None
+    doubtful: bool = False
+    table: Table | None = None
+    problem: InputError | None = None
+
+
+def attempt_reading(source: Any, options: Options, progress: Progress | None = None) -> Attempt:
+    attempt = Attempt()
+    report(progress, 0)
     try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:
-        cause = str(error).partition("\n")[0][:150] or type(error).__name__
-        raise InputError(f"{file.name} is damaged, or no {file.suffix} file: {cause}") from error
+        attempt.table = _read(source, options, attempt)
+    except InputError as problem:
+        attempt.problem = problem.with_traceback(None)  # which would keep the whole grid alive
+    return attempt
 
 
-def _load(container: Container, part: str | None, file: File) -> Any:
-    names = table_names(container)
-    if not names:
-        raise InputError(f"{file.name} holds no table or cube of plain numbers.")
-    if (len(names) > 1 and part is None) or (part is not None and part not in names):
-        raise InputError(f"Choose the sheet or variable of {file.name}: {', '.join(names[:20])}.")
-    name = names[0] if part is None else part
-    require_cells(prod(container.shapes[name] or ()), file.name)
-    return container.load(name)
+def _read(source: Any, options: Options, attempt: Attempt | None) -> Table:
+    if options.decimal not in (None, ".", ","):
+        raise InputError(f'decimal must be "." or ",", not {options.decimal!r}.')
+    if hasattr(source, "read") and options.sigma_part and options.sigma is None:
+        source = open_file(source)  # a stream can be read only once
+    table, numbers = _one_table(source, options, attempt)
+    if options.sigma is not None or options.sigma_part is not None:
+        table = _with_second_table(table, source, options, attempt)
+    if options.image is not None:
+        table = _as_image(table, options.image)
+    gaps = np.isnan(table.values)
+    if table.pixels is not None and (void := gaps.all(axis=1)).any() and not void.all():
+        note = f"{counted(void.sum(), 'pixel has', 'pixels have')} no data, and no row."
+        table, gaps, numbers = with_samples(table, ~void, note), gaps[~void], numbers[~void]
+    if gaps.all():
+        raise InputError("Every value of the table is missing.")
+    if options.skip_incomplete and gaps.any():
+        table = _complete_samples(table, ~gaps.any(axis=1), numbers, options.transpose)
+    if table.sigma is not None and np.isnan(table.sigma).all():
+        table = replace(table, sigma=None)
+    return table
 
 
-def _real(array: np.ndarray) -> Array:
-    if array.dtype.kind == "c":
-        raise InputError("The array is complex. Save its real and imaginary parts as columns.")
-    return array.astype(np.float64, copy=False)
+def _open(source: Any, options: Options, attempt: Attempt | None) -> Opened:
+    """Apart, so that the file's bytes are freed as soon as it ends."""
+    name, contents = open_contents(source, options.decimal)
+    if options.part is None and options.sigma is None and options.sigma_part in contents.parts:
+        others = {key: part for key, part in contents.parts.items() if key != options.sigma_part}
+        options = replace(options, part=replace(contents, parts=others).obvious)
+    if attempt is not None:
+        attempt.parts = [part for part in contents.offered if part]
+        attempt.part = options.part or contents.obvious
+    return open_grid(name, contents, options.part, options.transpose)
 
 
-def _row_names(aside: list[SetAside], labels: dict[str, np.ndarray], count: int) -> list[str]:
-    """Of a table whose rows are features: its axis, or else its labels."""
-    unasked = [column for column in aside if column.reason not in (LEFT_OUT, SUMMARY_COLUMN)]
-    for column in unasked:
-        if column.values is not None:
-            return [f"{value:g}" for value in column.values]
-    named = (labels[column.name] for column in unasked if column.name in labels)
-    return [*map(cell_text, next(named, numbered_features(count)))]
+def _one_table(source: Any, options: Options, attempt: Attempt | None) -> tuple[Table, np.ndarray]:
+    """The table, and the number of each sample's row or column in the file."""
+    opened = _open(source, options, attempt)
+    grid, layout = opened.grid, None
+    transpose = options.transpose and grid.pixels is None
+    try:
+        layout = find_layout(grid, options.header, options.rows, options.columns, transpose)
+    finally:
+        if attempt is not None:
+            attempt.preview = preview_of(grid, layout)
+            attempt.doubtful = layout is not None and bool(layout.doubts)
+    table = assemble(grid, layout, transpose, options.skip_incomplete)
+    unread = [name for name in opened.unread if name != options.sigma_part]
+    notes = (*table.notes, f"Not read: {listed(unread)}.") if unread else table.notes
+    table = with_vectors(replace(table, part=opened.part, notes=notes), opened.vectors)
+    return table, (layout.value_columns if transpose else layout.body) + 1
 
 
-def _table_of_array(
-    array: np.ndarray,
-    transpose: bool,
-    container: Container,
-    drop: Collection[str],
-    skip_incomplete: bool,
+def _with_second_table(
+    table: Table, source: Any, options: Options, attempt: Attempt | None
 ) -> Table:
-    array = np.moveaxis(_real(array), 0, -1) if transpose else _real(array)
-    values = np.ascontiguousarray(array.reshape(-1, array.shape[-1]))
-    names = numbered_features(values.shape[1])
-    require_columns(drop, names)
-    if drop:
-        values = values[:, [name not in drop for name in names]]
-        names = [name for name in names if name not in drop]
-    aside = tuple(SetAside(name, LEFT_OUT, None) for name in drop)
-    if skip_incomplete and (incomplete := np.asarray(~np.isfinite(values).all(axis=1))).any():
-        notes: list[str] = []
-        numbers = np.arange(1, len(values) + 1)
-        rows = complete_rows(incomplete, numbers, notes)
-        return Table(
-            values[rows], tuple(names), aside, tuple(notes), None, {"sample": numbers[rows]}
+    if options.sigma is None and options.sigma_part == table.part:
+        raise InputError(f"{table.part!r} cannot hold both the values and their uncertainties.")
+    second = source if options.sigma is None else options.sigma
+    alike = Options(options.sigma_part, options.transpose, decimal=options.decimal)
+    listing = Attempt()
+    try:
+        opened = _open(second, alike, listing)
+        grid = opened.grid
+        transpose = options.transpose and grid.pixels is None
+        # An uncertainty may well be constant or rise steadily, and is a value all the same.
+        layout = find_layout(grid, options.header, {}, {}, transpose, features=table.names)
+        stated = assemble(grid, layout, transpose, forgiving=False)
+    except InputError as problem:
+        raise type(problem)(f"The uncertainties cannot be read. {problem}") from None
+    finally:
+        if attempt is not None:
+            attempt.sigma_parts = listing.parts
+    origin = f"{opened.part!r} in {opened.name}" if opened.part else opened.name
+    return with_uncertainties(table, stated, origin)
+
+
+def _as_image(table: Table, size: Any) -> Table:
+    if np.shape(size) != (2,):
+        raise InputError(f"image must be a height and a width, not {size!r}.")
+    height, width = (as_count(side, "A side of the image") for side in size)
+    if height * width != len(table.values):
+        raise InputError(
+            f"An image of {height} x {width} has {height * width:,} pixels, but there are "
+            f"{len(table.values):,} samples."
         )
-    if len(bad := np.argwhere(~np.isfinite(values))):
-        rows_and_columns = bad[:3, ::-1] if array.ndim == 2 else bad[:3]
-        first = [
-            (row + 1, f"column {column + 1}", "NaN or infinity") for row, column in rows_and_columns
-        ]
-        raise bad_cells(first, len(bad))
-    cube = np.arange(len(values)).reshape(array.shape[:2]) if array.ndim == 3 else None
-    pixels = _pixels(container, len(values)) if cube is None else cube
-    return Table(values, tuple(names), aside, pixels=pixels)
+    return replace(table, pixels=by_columns(height, width))
 
 
-def _pixels(container: Container, samples: int) -> np.ndarray | None:
-    """Unmixing benchmarks store a scene by columns, with its size in nRow and nCol."""
-    if any(container.shapes.get(name) != (1, 1) for name in ("nRow", "nCol")):
-        return None
-    height, width = (float(container.load(name).real.item()) for name in ("nRow", "nCol"))
-    fits = height > 0 and height * width == samples and height.is_integer() and width.is_integer()
-    return np.arange(samples).reshape(int(width), int(height)).T if fits else None
+def _complete_samples(table: Table, kept: np.ndarray, numbers: np.ndarray, turned: bool) -> Table:
+    if not kept.any():
+        raise InputError("Every sample has a missing cell. Read them all: gaps can be fitted.")
+    line = "column" if turned else "row"
+    skipped = counted((~kept).sum(), f"incomplete {line}", f"incomplete {line}s")
+    table = replace(table, labels={f"{line} in the file": numbers} | table.labels)
+    return with_samples(table, kept, f"Skipped {skipped}: {spans(numbers[~kept].tolist())}.")

@@ -1,10 +1,11 @@
 """What reading a file gives."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from pmfviz.arrays import Array
+from pmfviz.arrays import Array, Mask
 from pmfviz.errors import InputError
 
 _MOST_LISTED = 10
@@ -16,7 +17,6 @@ class SetAside:
 
     name: str
     reason: str
-    values: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,15 +66,28 @@ class Table:
     part: str = ""
 
     @property
+    def named(self) -> bool:
+        """Whether the file gave the features names; if not, `names` only numbers them."""
+        return not all(re.fullmatch(r"(column|feature) \d+", name) for name in self.names)
+
+    @property
+    def missing(self) -> int:
+        """How many values are missing."""
+        return int(np.count_nonzero(np.isnan(self.values)))
+
+    @property
     def summary(self) -> str:
         """What was read and what was left out, in plain words."""
         samples, features = self.values.shape
         origin = f" from {self.part!r}" if self.part else ""
-        parts = [f"Read {samples:,} samples by {features:,} features{origin}."]
+        size = counted(samples, "sample", "samples"), counted(features, "feature", "features")
+        parts = ["Read {} by {}{}.".format(*size, origin)]
         if self.pixels is not None:
             parts.append("They are the pixels of a {} x {} image.".format(*self.pixels.shape))
         if self.axis is not None:
             parts.append(f"The features run from {self.axis[0]:g} to {self.axis[-1]:g}.")
+        if missing := self.missing:
+            parts.append(f"{counted(missing, 'cell is', 'cells are')} missing.")
         if self.set_aside:
             columns = [f"{column.name} ({column.reason})" for column in self.set_aside]
             parts.append(f"Set aside: {listed(columns)}.")
@@ -106,6 +119,19 @@ class Table:
         return laid_out
 
 
+def with_samples(table: Table, kept: Mask, note: str) -> Table:
+    """Only these rows. An image keeps its grid."""
+    renumbered = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)
+    return replace(
+        table,
+        values=table.values[kept],
+        sigma=None if table.sigma is None else table.sigma[kept],
+        labels={name: column[kept] for name, column in table.labels.items()},
+        pixels=None if table.pixels is None else renumbered[table.pixels],
+        notes=(*table.notes, note),
+    )
+
+
 def numbered_features(count: int) -> list[str]:
     return [f"feature {number + 1}" for number in range(count)]
 
@@ -113,3 +139,13 @@ def numbered_features(count: int) -> list[str]:
 def listed(items: list[str], most: int = _MOST_LISTED) -> str:
     rest = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(items[:most]) + rest
+
+
+def counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
+
+
+def spans(numbers: list[int]) -> str:
+    """Such as "1-3, 7"."""
+    runs = np.split(numbers, np.flatnonzero(np.diff(numbers) != 1) + 1)
+    return listed([f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs])

@@ -1,24 +1,28 @@
-"""A visitor's table: the upload, how it is read, and what was read."""
+"""A visitor's files, and the table in them. Both stay in this session alone."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
+from functools import partial
+from pathlib import Path
+from uuid import uuid4
 
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pmfviz.io.files import File
-from pmfviz.io.tables.read import Table, read_table, table_parts
-from pmfviz.ui.common.chrome import kept, plain, remember
+from pmfviz.io.tables.finding.signs import SIGMA_NAME
+from pmfviz.io.tables.formats.cubes import ENVI_DATA
+from pmfviz.io.tables.formats.opening import FORMATS
+from pmfviz.io.tables.read import Attempt, Options, attempt_reading
+from pmfviz.io.tables.table import Table
+from pmfviz.ui.analyse.reading_controls import Choices, reading_controls
+from pmfviz.ui.common.chrome import plain
+from pmfviz.ui.common.work import forget, work
 
-_FRESH = {
-    "transpose": False,
-    "skip": False,
-    "keep": [],
-    "drop": [],
-    "header": "Find out",
-    "decimal": "Find out",
-}
-_HEADERS = {"Find out": None, "Yes": True, "No": False}
-_DECIMALS = {"Find out": None, "Point": ".", "Comma": ","}
+_STYLE = (Path(__file__).parent / "uploads.css").read_text(encoding="utf-8")
+_LONGEST_LABEL = 170  # characters of the summary that fit on one line
+_LONGEST_NAME = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,62 +33,140 @@ class Loaded:
     upload: str = ""  # differs from upload to upload, so that choices can belong to one
 
 
+@dataclass(eq=False)
+class _Reading:
+    """All that belongs to one upload. The next upload starts from nothing."""
+
+    files: list[File]
+    choices: Choices
+    loaded: Loaded | None = None
+    token: str = field(default_factory=lambda: uuid4().hex)
+
+
 def hold_files(key: str, label: str, many: bool = False) -> list[File]:
-    """An uploader whose files outlive a visit to another page. They stay in this session alone."""
-
-    def take() -> None:
-        uploads = st.session_state[f"upload:{key}"]
-        uploads = uploads if many else [uploads] * bool(uploads)
-        st.session_state[f"files:{key}"] = [File(each.name, each.getvalue()) for each in uploads]
-        if not many:
-            # How the last file was read says nothing about this one.
-            st.session_state.update({f"read:{name}": value for name, value in _FRESH.items()})
-
-    shown = st.file_uploader(label, key=f"upload:{key}", accept_multiple_files=many, on_change=take)
-    files = st.session_state.get(f"files:{key}", [])
-    if files and not shown:
-        st.caption(f"In use: {plain(', '.join(file.name for file in files))}")
-    return files
+    """An uploader whose files outlive a visit to another page, each with a button to remove it."""
+    return _hold(key, label, many, lambda held, new: held + new if many else new)
 
 
 def table_upload() -> list[File]:
-    return hold_files("table", "CSV, text, xlsx, Parquet, npy, npz or mat")
+    """One table, or an ENVI cube's two files, or a table and its uncertainties."""
+    files = _hold("table", f"Your data: {FORMATS}", True, _joined)
+    if not files and st.session_state.pop("reading", None):
+        forget("reading")
+    return files
 
 
-def read_upload(files: list[File]) -> Loaded:
-    file = files[0]
-    settings: dict[str, Any] = {}
-    if len(parts := remember("parts", file, lambda: table_parts(file))) > 1:
-        settings["part"] = st.selectbox("Sheet or variable", parts, **kept("read:part"))
-    settings["transpose"] = st.toggle("Samples are columns (transpose)", **kept("read:transpose"))
-    settings["skip_incomplete"] = st.toggle("Skip incomplete rows", **kept("read:skip"))
-    with st.expander("Columns and format"):
-        settings["header"] = _HEADERS[
-            st.selectbox("First row holds names", _HEADERS, **kept("read:header"))
-        ]
-        settings["decimal"] = _DECIMALS[
-            st.selectbox("Decimal mark", _DECIMALS, **kept("read:decimal"))
-        ]
-        # The options come from the last good reading; a column in an error can be typed.
-        last: Any = st.session_state.get("columns", (None, [], []))
-        aside: list[str] = last[1] if last[0] is file else []
-        names: list[str] = last[2] if last[0] is file else []
-        place = st.container()
-        settings["keep"] = st.session_state.get("read:keep", [])
-        settings["drop"] = st.session_state.get("read:drop", [])
-    try:
-        loaded = remember(
-            "table",
-            (file, settings),
-            lambda: Loaded(file.name, read_table(file, **settings), settings, str(id(file))),
+def read_upload(files: list[File]) -> Loaded | None:
+    """Draws the summary, which opens to the grid and the options. None if reading was stopped."""
+    reading, second = st.session_state.get("reading"), _uncertainties(files)
+    if reading is None or reading.files is not files:
+        reading = st.session_state.reading = _Reading(files, Choices(Options(sigma=second)))
+    options = reading.choices.options
+    data = [file for file in files if file is not second]
+    task = partial(attempt_reading, data, options)
+    attempt = work("reading", (reading.token, options), task, "Reading the file")
+    if attempt is None:
+        return None
+    _show_reading(reading, attempt)
+    if attempt.table is None:
+        assert attempt.problem is not None
+        raise attempt.problem.with_traceback(None)
+    if reading.loaded is None or reading.loaded.table is not attempt.table:
+        name = min(data, key=lambda file: file.suffix != ".hdr").name
+        reading.loaded = Loaded(name, attempt.table, _settings(options), reading.token)
+    return reading.loaded
+
+
+def _show_reading(reading: _Reading, attempt: Attempt) -> None:
+    summary = attempt.table.summary if attempt.table else "The file as it was read"
+    short = summary if len(summary) <= _LONGEST_LABEL else summary[: _LONGEST_LABEL - 1] + "…"
+    # A new label makes a new expander, which must not shut on someone who is at work in it.
+    expanded = attempt.table is None or attempt.doubtful or reading.choices.touched
+    with st.container(key="reading"), st.expander(plain(short), expanded):
+        if short != summary:
+            st.caption(plain(summary))
+        second = partial(_sigma_upload, reading.choices, reading.token)
+        reading_controls(reading.choices, attempt, reading.token, second)
+
+
+def _sigma_upload(choices: Choices, token: str) -> None:
+    def take() -> None:
+        for file in _taken(f"sigma:{token}")[-1:]:
+            choices.change(sigma=file, sigma_part=None)
+
+    key = _uploader_key(f"sigma:{token}")
+    st.file_uploader("A file of uncertainties", key=key, on_change=take)
+
+
+def _hold(
+    key: str, label: str, many: bool, join: Callable[[list[File], list[File]], list[File]]
+) -> list[File]:
+    def take() -> None:
+        if new := _taken(key):
+            st.session_state[f"files:{key}"] = join(files, new)
+
+    def remove(file: File) -> None:
+        st.session_state[f"files:{key}"] = [each for each in files if each is not file]
+
+    files = st.session_state.setdefault(f"files:{key}", [])
+    with st.container(
+        key=f"upload-{key}", horizontal=True, vertical_alignment="center", width="content"
+    ):
+        st.html(f"<style>{_STYLE}</style>")
+        st.file_uploader(
+            label,
+            key=_uploader_key(key),
+            accept_multiple_files=many,
+            on_change=take,
+            label_visibility="collapsed" if files else "visible",
         )
-        aside = [column.name for column in loaded.table.set_aside if column.values is not None]
-        names = [] if settings["transpose"] else list(loaded.table.names[:300])
-        st.session_state.columns = file, aside, names
-    finally:
-        for key, label, options in (("keep", "Take back", aside), ("drop", "Leave out", names)):
-            offered = list(dict.fromkeys([*settings[key], *options]))
-            place.multiselect(
-                label, offered, accept_new_options=key == "drop", **kept(f"read:{key}")
+        for place, file in enumerate(files):
+            name = (
+                file.name if len(file.name) <= _LONGEST_NAME else "…" + file.name[-_LONGEST_NAME:]
             )
-    return loaded
+            st.button(
+                f"Remove {plain(name)}",
+                key=f"remove:{key}:{place}",
+                on_click=remove,
+                args=(file,),
+            )
+    return files
+
+
+def _uploader_key(key: str) -> str:
+    return f"upload:{key}:{st.session_state.get(f'uploads:{key}', 0)}"
+
+
+def _taken(key: str) -> list[File]:
+    """Empty the uploader, so that the session's own copy is the only one on every page."""
+    uploads = st.session_state[_uploader_key(key)] or []
+    uploads = uploads if isinstance(uploads, list) else [uploads]
+    st.session_state[f"uploads:{key}"] = st.session_state.get(f"uploads:{key}", 0) + 1
+    context = get_script_run_ctx()
+    # Streamlit would keep a discarded widget's files until the session ends.
+    if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+        for upload in uploads:
+            context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)
+    return [File(upload.name, upload.getvalue()) for upload in uploads]
+
+
+def _joined(held: list[File], new: list[File]) -> list[File]:
+    """New files replace the old, unless they are the other half of an ENVI cube."""
+    both = sorted(held + new, key=lambda file: file.suffix != ".hdr")
+    if len(held) == len(new) == 1 and both[0].suffix == ".hdr" and both[1].suffix in ENVI_DATA:
+        stem = Path(both[0].name).stem
+        return both if stem in (both[1].name, Path(both[1].name).stem) else new
+    return new
+
+
+def _uncertainties(files: list[File]) -> File | None:
+    """Of two files that came together, the one whose name says that it holds them."""
+    named = [file for file in files if SIGMA_NAME.fullmatch(Path(file.name).stem)]
+    return named[0] if len(files) == 2 and len(named) == 1 else None
+
+
+def _settings(options: Options) -> dict[str, object]:
+    """Those that differ from the defaults, with a second file by its name."""
+    named = replace(options, sigma=options.sigma and options.sigma.name)
+    given = {each.name: getattr(named, each.name) for each in fields(named)}
+    return {name: value for name, value in given.items() if value != getattr(Options(), name)}

@@ -1,0 +1,1 @@
+"""Each format gives its parts, and each part a grid of cells."""

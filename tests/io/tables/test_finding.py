@@ -1,0 +1,291 @@
+"""One set of values, dressed as instruments, programs and people write them, is always found."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pmfviz as pv
+
+RANDOM = np.random.default_rng(1)
+VALUES = RANDOM.lognormal(2, 0.7, (20, 5)).round(3)
+NAMES = ("Cu", "Zn", "As", "Pb", "Na")
+FRAME = pd.DataFrame(VALUES, columns=NAMES)
+SITES = FRAME.set_axis([f"soil {k}" for k in range(20)]).rename_axis("Sample")
+WORDS = FRAME.set_axis([letter * 3 for letter in "abcdefghijklmnopqrst"]).rename_axis("Site")
+WAVES = (400 + 2.1 * np.arange(20) - 0.01 * np.arange(20) ** 2).round(2)
+
+
+def text(frame=FRAME, index=False, **options):
+    return frame.to_csv(index=index, lineterminator="\n", **options)
+
+
+def lines(*parts):
+    return "".join(part if part.endswith("\n") else part + "\n" for part in parts)
+
+
+def row(title, cells):
+    return ",".join([title, *map(str, cells)])
+
+
+def with_first(**columns):
+    return pd.concat([pd.DataFrame(columns, FRAME.index), FRAME], axis=1)
+
+
+HEAD, BODY = text().split("\n", 1)
+SITE_HEAD, SITE_BODY = text(SITES, True).split("\n", 1)
+ROWS = BODY.splitlines()
+
+NAMED = {
+    "plain": text(),
+    "semicolons": text(sep=";", decimal=","),
+    "tabs in UTF-16": text(sep="\t").encode("utf-16"),
+    "bars": text(sep="|"),
+    "all quoted": text(SITES, True, quoting=1),
+    "spaces after commas": text(SITES, True).replace(",", ", "),
+    "aligned": FRAME.to_string(index=False),
+    "aligned with an index": FRAME.to_string(),
+    "spaces and decimal commas": text(sep=" ", decimal=","),
+    "NumPy's header": "# " + text(sep=" "),
+    "old Mac line ends": text().replace("\n", "\r"),
+    "byte-order mark": text().encode("utf-8-sig"),
+    "Excel's hint": lines("sep=;", text(sep=";")),
+    "title and gaps": lines("Run 7,,", "Samples,12,", "", text().replace("\n", "\n,,,,\n")),
+    "comments": lines("# by hand", HEAD, "# 2 runs, 10 each", *ROWS[:9], "#1,2,3,4,5", *ROWS[9:]),
+    "long preamble": lines(*(f"Setting {k},{k / 7}" for k in range(60)), "[Data]", text()),
+    "long log": lines(text(), "", *(f"Event {k}: shutter {k}, open" for k in range(900))),
+    "units": lines(HEAD, "mg,mg,mg,mg,%", BODY),
+    "units that all differ": lines(HEAD, "mg,g,kg,ppm,%", BODY),
+    "dashes for units": lines(HEAD, "-,-,-,-,-", BODY),
+    "a rule": lines(HEAD, "-" * 30, BODY, "=" * 30),
+    "groups": lines(",Base metals,,Toxic,,Major", SITE_HEAD, SITE_BODY),
+    "trailing commas": text().replace("\n", ",\n"),
+    "a margin": "".join(",," + line + "\n" for line in text().splitlines()),
+    "page breaks": lines("Report", HEAD, *ROWS[:8], "", "Report", HEAD, *ROWS[8:]),
+    "files joined": lines(HEAD, *ROWS[:15], HEAD, *ROWS[15:]),
+    "a small table above": lines("Standard,Slope,Offset", "a,1.5,0.1", "b,1.2,0.3", "", text()),
+    "a table beside": lines(HEAD + ",,Setting,Value", ROWS[0] + ",,Gain,4", *(r + ",,," for r in ROWS[1:])),
+    "a remark beside": lines(HEAD, *ROWS[:3], ROWS[3] + ",check this", *ROWS[4:]),
+    "a column of remarks": text(FRAME.assign(Notes=["", "wet, dark\nsoil"] * 10)),
+    "numbers above the names": lines(row("Exposure", [100] * 5), row("Gain", [2] * 5), SITE_HEAD, SITE_BODY),
+    "a count above": lines("20 5", text(sep=" ")),
+    "a data logger": lines(
+        '"TOA5","station","CR1000","1234","Std.32","prog","4321","Table1"',
+        '"TIMESTAMP","RECORD",' + HEAD,
+        '"TS","RN","mg","mg","mg","mg","mg"',
+        '"","","Avg","Avg","Avg","Avg","Smp"',
+        *(f'"2024-03-05 10:{k:02}:00",{k + 310},{line}' for k, line in enumerate(ROWS)),
+    ),
+    "detection limits": lines(SITE_HEAD, row("Detection limit", [5, 1, 2, 1, 9]), SITE_BODY),
+    "limits in another language": lines(SITE_HEAD, row("Nachweisgrenze", [0.1] * 4 + [0.2]), SITE_BODY),
+    "dilutions": lines(SITE_HEAD, row("Dilution", [10] * 5), SITE_BODY),
+    "total by its name": lines(text(SITES, True), "Total,1,2,3,4,5"),
+    "total under an index": lines(text(index=True), row("Total", VALUES.sum(0))),
+    "subtotals": lines(SITE_HEAD, *SITE_BODY.splitlines()[:3], "Subtotal,1,2,3,4,5", *SITE_BODY.splitlines()[3:]),
+    "statistics in any language": lines(
+        text(WORDS, True),
+        row("Moyenne", VALUES.mean(0).round(2)),
+        row("Écart type", VALUES.std(0, ddof=1).round(2)),
+    ),
+    "extremes": lines(text(SITES, True), "", row("Min", VALUES.min(0)), row("Max", VALUES.max(0))),
+    "statistics on top": lines(SITE_HEAD, row("Mittel", VALUES.mean(0).round(3)), SITE_BODY),
+    "a sample named SD": lines(text(WORDS.rename(index={"ttt": "SD"}), True), "Total,1,2,3,4,5"),
+    "a footnote": lines(text(), "Measured in 2024,,,,"),
+    "a closing count": lines(text(), "20"),
+    "summary columns": text(FRAME.assign(Mean=VALUES.mean(1), SD=VALUES.std(1)), True),
+    "a sum in any language": text(FRAME.assign(Somme=VALUES.sum(1).round(3))),
+    "pandas' index": text(index=True),
+    "a shuffled index": text(FRAME.set_axis(RANDOM.permutation(20)), True),
+    "R's row names": lines(" ".join(f'"{n}"' for n in NAMES), text(FRAME.set_axis(RANDOM.permutation(9000)[:20].astype(str)), True, sep=" ", header=False, quoting=2)),
+    "shuffled ids": text(FRAME.assign(SampleID=RANDOM.permutation(20), Batch=[1, 2] * 10)),
+    "unnamed ids": text(with_first(Gene=RANDOM.integers(10**5, 10**6, 20))),
+    "patients": text(with_first(Person=np.arange(20) // 3 + 1)),
+    "dates as numbers": text(with_first(Tag=[20240301 + k // 2 for k in range(20)])),
+    "uneven times": text(with_first(Zeit=RANDOM.exponential(1, 20).cumsum().round(2))),
+    "a time that comes last": text(FRAME.assign(Zeit=np.arange(20) / 4)),
+    "pixel, wavelength and shift": text(with_first(Pixel=range(20), Wavelength=WAVES, nu=1e7 / WAVES)),
+    "dates, times and flags": text(with_first(Date="1.2.2024", Time="12:30", ok=True, Well="1E5x")),
+    "labels with numbers, in tabs": text(SITES, True, sep="\t"),
+    "labels that start with #": text(FRAME.set_axis([f"#{k}" for k in range(20)]), True),
+    "labels with commas": text(FRAME.set_axis([f"Pit {k}, top" for k in range(20)]), True),
+}  # fmt: skip
+UNNAMED = {
+    "bare": BODY,
+    "NumPy's": "\n".join(" ".join(f"{v:.18e}" for v in line) for line in VALUES),
+    "Fortran's": "\n".join("".join(f"{v:14.6E}" for v in r).replace("E", "D") for r in VALUES),
+    "pandas' numbers": text(pd.DataFrame(VALUES)),
+    "pandas' numbers and index": text(pd.DataFrame(VALUES), True),
+    "a time with a gap": text(with_first(t=np.delete(np.arange(21), 7) / 250), header=False),
+    "settings below": lines(text(with_first(n=range(1, 21)), header=False), "", "Rate:  1,2"),
+    "numbers as sample codes": lines("Gene,101,57,33,912,4", SITE_BODY),
+    "a sentence above": lines("Exported by the lab on Monday at 9 sharp", text(sep=" ", header=False)),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("form", NAMED)
+def test_the_values_and_names_are_found(read, form):
+    table = read(NAMED[form])
+    np.testing.assert_array_equal(table.values, VALUES)
+    assert (table.names, table.named, table.axis, table.sigma) == (NAMES, True, None, None)
+
+
+@pytest.mark.parametrize("form", UNNAMED)
+def test_the_values_are_found_without_names(read, form):
+    table = read(UNNAMED[form])
+    np.testing.assert_array_equal(table.values, VALUES)
+    assert table.axis is None
+
+
+def pairs(axes=(WAVES,) * 5):
+    columns = np.stack([np.transpose(axes), VALUES], axis=2).reshape(20, 10)
+    return text(pd.DataFrame(columns), header=False)
+
+
+SPECTRA_IN_COLUMNS = {
+    "uneven": text(with_first(nm=WAVES)),
+    "no names": text(with_first(nm=WAVES), header=False),
+    "an index too": text(with_first(nm=WAVES), True),
+    "keys and values above": lines("TITLE,", "FIRSTX,400", "NPOINTS,20", "XYDATA", text(with_first(nm=WAVES), header=False)),
+    "an axis for each": lines(",,".join(NAMES) + ",", ",".join(["nm,Abs"] * 5), pairs(), "", "Cu,", "Rate , 5"),
+    "units in the labels": text(with_first(band=[f"{wave} nm" for wave in WAVES])),
+}  # fmt: skip
+TURNED = pd.DataFrame(VALUES.T, NAMES, WAVES)
+SPECTRA_IN_ROWS = {
+    "bare": text(TURNED),
+    "an empty corner": text(TURNED, True),
+    "a word in the corner": text(TURNED.rename_axis("id"), True),
+    "a word over an index": text(TURNED.set_axis([3, 1, 4, 5, 9]).rename_axis("id"), True),
+    "a filler in the corner": text(TURNED.set_axis(np.arange(5) / 2).rename_axis("0"), True),
+    "no corner": text(TURNED, True, sep="\t").lstrip("\t"),
+    "R's X": text(TURNED.add_prefix("X"), True),
+    "units": text(TURNED.add_suffix(" nm"), True, sep=";"),
+    "decimal commas": text(TURNED, True, sep=";").replace(".", ","),
+    "names, then the axis": lines(row("", [f"band {k}" for k in range(20)]), text(TURNED, True)),
+    "properties beside": text(TURNED.assign(fat=[1.5, 9.1, 3.2, 2.2, 4.4], kind="meat")),
+}
+
+
+@pytest.mark.parametrize("form", [*SPECTRA_IN_COLUMNS, *(f"{f} " for f in SPECTRA_IN_ROWS)])
+def test_the_axis_is_found(read, form):
+    turned = form in SPECTRA_IN_COLUMNS
+    table = read(
+        SPECTRA_IN_COLUMNS[form] if turned else SPECTRA_IN_ROWS[form[:-1]], transpose=turned
+    )
+    np.testing.assert_array_equal(table.values, VALUES.T)
+    np.testing.assert_array_equal(table.axis, WAVES)
+
+
+def test_each_spectrum_of_a_pair_keeps_its_name_and_needs_the_same_axis(read):
+    table = read(SPECTRA_IN_COLUMNS["an axis for each"], transpose=True)
+    assert (tuple(table.labels["sample"]), table.axis_name) == (NAMES, "nm")
+    with pytest.raises(pv.InputError, match="'column 1' and 'column 5' are two different axes"):
+        read(pairs([WAVES, WAVES, WAVES + 9, WAVES, WAVES]), transpose=True)
+
+
+def test_close_masses_keep_their_own_names(read):
+    masses = 1234.5678 + np.arange(20) / 1e4
+    table = read(text(with_first(mz=masses)), transpose=True)
+    assert [*map(float, table.names)] == table.axis.tolist() == masses.tolist()
+
+
+def test_a_few_uneven_bands_are_an_axis(read):
+    table = read(lines("Sample,412,443,490,510,670", SITE_BODY))
+    assert (table.axis.tolist(), table.values.shape) == ([412, 443, 490, 510, 670], (20, 5))
+
+
+TIMES = np.linspace(0, 3, 20)[:, None]
+MEASUREMENTS = {
+    "kinetics": np.exp(-TIMES * [0.3, 1, 2, 0.5]).round(4),
+    "sorted by a later column": VALUES[np.argsort(VALUES[:, 2])],
+    "a mixture design": np.array([[a, b, 5 - a - b] for a in range(6) for b in range(6 - a)]) / 5,
+    "a grid of sources": np.indices((3, 3, 3)).reshape(3, -1).T - 1.0,
+    "columns of rising size": VALUES * [1, 100, 1e4, 1e6, 1e8],
+    "a major element first": np.column_stack([RANDOM.integers(900, 3000, 20), VALUES]),
+    "sparse counts": RANDOM.poisson(0.7, (20, 12)).astype(float),
+    "a bright first sample": VALUES * np.where(np.arange(20) == 0, 6, 1)[:, None],
+    "two rows": VALUES[:2],
+    "one column": VALUES[:, :1],
+}
+
+
+@pytest.mark.parametrize("kind", MEASUREMENTS)
+@pytest.mark.parametrize("header", [False, True])
+def test_measurements_that_look_like_more_are_all_kept(read, kind, header):
+    frame = pd.DataFrame(MEASUREMENTS[kind]).add_prefix("Sample ")
+    np.testing.assert_array_equal(read(text(frame, header=header)).values, MEASUREMENTS[kind])
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(st.integers(0, 10**6), st.integers(12, 40), st.integers(2, 12), st.booleans(), st.booleans())
+def test_random_measurements_with_gaps_are_all_kept(read, seed, height, width, labels, counts):
+    random = np.random.default_rng(seed)
+    values = random.lognormal(0, 1, (height, 3)) @ random.lognormal(0, 1.5, (3, width))
+    values = values.round(0 if counts else 4)
+    values[:, 1:][random.random((height, width - 1)) < 0.1] = np.nan
+    frame = pd.DataFrame(values, ["".join(random.choice([*"abcdefgh"], 6)) for _ in values])
+    table = read(text(frame.add_prefix("v"), labels))
+    np.testing.assert_array_equal(table.values, values)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        [f"{k:05}" for k in RANDOM.permutation(20)],
+        [str(202403050000000001 + k) for k in range(20)],
+        [f"1.{k + 1}" for k in range(20)],
+        ["NA", "nan", "1e5", "a−b", "x  y", "=1+1", *"abcdefghijklmn"],
+    ],
+)
+def test_labels_stay_as_typed(read, typed):
+    table = read(text(with_first(**{"Sample ID": typed})))
+    assert (table.labels["Sample ID"].tolist(), table.names) == (typed, NAMES)
+
+
+def test_stage_positions_make_an_image_even_with_a_pixel_missing(read):
+    y, x = np.divmod(np.delete(np.arange(21), 10), 7)
+    table = read(text(with_first(X=x * 1.5, Y=y * 1.5 - 20)))
+    np.testing.assert_array_equal(table.values, VALUES)
+    assert table.pixels.shape == (3, 7)
+    assert table.pixels[1].tolist() == [7, 8, 9, -1, 10, 11, 12]
+
+
+@pytest.mark.parametrize(
+    ("content", "doubt"),
+    [
+        (text(FRAME.assign(Easting=RANDOM.normal(5e5, 1e3, 20))), "Easting"),
+        (lines(HEAD, "9000,7000,8000,3000,5000", BODY), "Row 2"),
+        (lines(text(), ",".join(map(str, VALUES.sum(0)))), "Row 22"),
+        (lines(text(), "", "Second batch", HEAD, *ROWS[:5]), "rows 25 to 29"),
+    ],
+)
+def test_nothing_unlike_the_rest_passes_in_silence(read, content, doubt):
+    assert doubt in read(content).summary
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (lines("1.5,oops,2.5,1,1", BODY), "row 1, column 'column 2' holds 'oops'"),
+        (lines(HEAD, "about 1,0,1,2,3", BODY), "row 2, column 'Cu' holds 'about 1'"),
+        (lines(HEAD, "x,y,z,w,3", BODY), "row 2, column 'Cu' holds 'x'"),
+        (lines(text(), "1,2,3,4,oops"), "row 22, column 'Na' holds 'oops'"),
+        (lines(HEAD, *ROWS[:4], "ERR,ERR,ERR,ERR,ERR", *ROWS[4:]), "row 6, column 'Cu' holds"),
+        (lines(HEAD, *ROWS[:18], "sample lost,,,,", *ROWS[18:]), "row 20, column 'Cu' holds"),
+        (lines(HEAD, *ROWS[:9], "Zn,Cu,As,Pb,Na", *ROWS[9:]), "row 11, column 'Cu' holds 'Zn'"),
+        (lines(HEAD, *ROWS[:4], "1,2,3,4", *ROWS[4:]), "fewer cells in row 6"),
+        (lines(HEAD, *ROWS[:4], "1,2,3,4,5,6", *ROWS[4:]), "more cells in row 6"),
+        (lines(HEAD, *ROWS[:4], "1,2,3,4,inf", *ROWS[4:]), "row 6, column 'Na' holds 'inf'"),
+        (text(SITES, True).replace("soil 3,", '",').replace("soil 4,", '",'), "quote in row 5"),
+        (text(SITES, True).replace("soil 13,", '"soil,'), "quote in row 15"),
+        (text(FRAME.assign(Fe=[f"{k}%" for k in range(20)])), "holds '0%'"),
+        ("a,b\n" + "1.5,n.d.\n" * 5 + "2.5,0.3\n" * 3, "holds 'n.d.'"),
+        ("a;b\n1,234;2,345\n3,456;987\n", "ambiguous"),
+        ("a,b\n", "No column of numbers"),
+        ("", "empty"),
+    ],
+    ids=lambda value: value[-24:],
+)
+def test_faults_are_named(read, content, message):
+    with pytest.raises(pv.InputError, match=message):
+        read(content)
