@@ -65,10 +65,14 @@ NAMED = {
     "page breaks": lines("Report", HEAD, *ROWS[:8], "", "Report", HEAD, *ROWS[8:]),
     "files joined": lines(HEAD, *ROWS[:15], HEAD, *ROWS[15:]),
     "a small table above": lines("Standard,Slope,Offset", "a,1.5,0.1", "b,1.2,0.3", "", text()),
-    "a table beside": lines(HEAD + ",,Setting,Value", ROWS[0] + ",,Gain,4", *(r + ",,," for r in ROWS[1:])),
+    "a table beside": lines(
+        HEAD + ",,Setting,Value", ROWS[0] + ",,Gain,4", *(r + ",,," for r in ROWS[1:])
+    ),
     "a remark beside": lines(HEAD, *ROWS[:3], ROWS[3] + ",check this", *ROWS[4:]),
     "a column of remarks": text(FRAME.assign(Notes=["", "wet, dark\nsoil"] * 10)),
-    "numbers above the names": lines(row("Exposure", [100] * 5), row("Gain", [2] * 5), SITE_HEAD, SITE_BODY),
+    "numbers above the names": lines(
+        row("Exposure", [100] * 5), row("Gain", [2] * 5), SITE_HEAD, SITE_BODY
+    ),
     "a count above": lines("20 5", text(sep=" ")),
     "a data logger": lines(
         '"TOA5","station","CR1000","1234","Std.32","prog","4321","Table1"',
@@ -78,11 +82,15 @@ NAMED = {
         *(f'"2024-03-05 10:{k:02}:00",{k + 310},{line}' for k, line in enumerate(ROWS)),
     ),
     "detection limits": lines(SITE_HEAD, row("Detection limit", [5, 1, 2, 1, 9]), SITE_BODY),
-    "limits in another language": lines(SITE_HEAD, row("Nachweisgrenze", [0.1] * 4 + [0.2]), SITE_BODY),
+    "limits in another language": lines(
+        SITE_HEAD, row("Nachweisgrenze", [0.1] * 4 + [0.2]), SITE_BODY
+    ),
     "dilutions": lines(SITE_HEAD, row("Dilution", [10] * 5), SITE_BODY),
     "total by its name": lines(text(SITES, True), "Total,1,2,3,4,5"),
     "total under an index": lines(text(index=True), row("Total", VALUES.sum(0))),
-    "subtotals": lines(SITE_HEAD, *SITE_BODY.splitlines()[:3], "Subtotal,1,2,3,4,5", *SITE_BODY.splitlines()[3:]),
+    "subtotals": lines(
+        SITE_HEAD, *SITE_BODY.splitlines()[:3], "Subtotal,1,2,3,4,5", *SITE_BODY.splitlines()[3:]
+    ),
     "statistics in any language": lines(
         text(WORDS, True),
         row("Moyenne", VALUES.mean(0).round(2)),
@@ -97,19 +105,30 @@ NAMED = {
     "a sum in any language": text(FRAME.assign(Somme=VALUES.sum(1).round(3))),
     "pandas' index": text(index=True),
     "a shuffled index": text(FRAME.set_axis(RANDOM.permutation(20)), True),
-    "R's row names": lines(" ".join(f'"{n}"' for n in NAMES), text(FRAME.set_axis(RANDOM.permutation(9000)[:20].astype(str)), True, sep=" ", header=False, quoting=2)),
+    "R's row names": lines(
+        " ".join(f'"{n}"' for n in NAMES),
+        text(
+            FRAME.set_axis(RANDOM.permutation(9000)[:20].astype(str)),
+            True,
+            sep=" ",
+            header=False,
+            quoting=2,
+        ),
+    ),
     "shuffled ids": text(FRAME.assign(SampleID=RANDOM.permutation(20), Batch=[1, 2] * 10)),
     "unnamed ids": text(with_first(Gene=RANDOM.integers(10**5, 10**6, 20))),
     "patients": text(with_first(Person=np.arange(20) // 3 + 1)),
     "dates as numbers": text(with_first(Tag=[20240301 + k // 2 for k in range(20)])),
     "uneven times": text(with_first(Zeit=RANDOM.exponential(1, 20).cumsum().round(2))),
     "a time that comes last": text(FRAME.assign(Zeit=np.arange(20) / 4)),
-    "pixel, wavelength and shift": text(with_first(Pixel=range(20), Wavelength=WAVES, nu=1e7 / WAVES)),
+    "pixel, wavelength and shift": text(
+        with_first(Pixel=range(20), Wavelength=WAVES, nu=1e7 / WAVES)
+    ),
     "dates, times and flags": text(with_first(Date="1.2.2024", Time="12:30", ok=True, Well="1E5x")),
     "labels with numbers, in tabs": text(SITES, True, sep="\t"),
     "labels that start with #": text(FRAME.set_axis([f"#{k}" for k in range(20)]), True),
     "labels with commas": text(FRAME.set_axis([f"Pit {k}, top" for k in range(20)]), True),
-}  # fmt: skip
+}
 UNNAMED = {
     "bare": BODY,
     "NumPy's": "\n".join(" ".join(f"{v:.18e}" for v in line) for line in VALUES),
@@ -119,8 +138,10 @@ UNNAMED = {
     "a time with a gap": text(with_first(t=np.delete(np.arange(21), 7) / 250), header=False),
     "settings below": lines(text(with_first(n=range(1, 21)), header=False), "", "Rate:  1,2"),
     "numbers as sample codes": lines("Gene,101,57,33,912,4", SITE_BODY),
-    "a sentence above": lines("Exported by the lab on Monday at 9 sharp", text(sep=" ", header=False)),
-}  # fmt: skip
+    "a sentence above": lines(
+        "Exported by the lab on Monday at 9 sharp", text(sep=" ", header=False)
+    ),
+}
 
 
 @pytest.mark.parametrize("form", NAMED)
@@ -146,10 +167,14 @@ SPECTRA_IN_COLUMNS = {
     "uneven": text(with_first(nm=WAVES)),
     "no names": text(with_first(nm=WAVES), header=False),
     "an index too": text(with_first(nm=WAVES), True),
-    "keys and values above": lines("TITLE,", "FIRSTX,400", "NPOINTS,20", "XYDATA", text(with_first(nm=WAVES), header=False)),
-    "an axis for each": lines(",,".join(NAMES) + ",", ",".join(["nm,Abs"] * 5), pairs(), "", "Cu,", "Rate , 5"),
+    "keys and values above": lines(
+        "TITLE,", "FIRSTX,400", "NPOINTS,20", "XYDATA", text(with_first(nm=WAVES), header=False)
+    ),
+    "an axis for each": lines(
+        ",,".join(NAMES) + ",", ",".join(["nm,Abs"] * 5), pairs(), "", "Cu,", "Rate , 5"
+    ),
     "units in the labels": text(with_first(band=[f"{wave} nm" for wave in WAVES])),
-}  # fmt: skip
+}
 TURNED = pd.DataFrame(VALUES.T, NAMES, WAVES)
 SPECTRA_IN_ROWS = {
     "bare": text(TURNED),

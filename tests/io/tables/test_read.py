@@ -76,7 +76,7 @@ def test_skipping_drops_samples_in_every_format(read, suffix, transpose):
     np.save(stream, stored) if suffix == "npy" else np.savetxt(stream, stored, delimiter=",")
     table = read(stream.getvalue(), f"t.{suffix}", transpose=transpose, skip_incomplete=True)
     np.testing.assert_array_equal(table.values, np.delete(values, 2, axis=0))
-    assert [*table.labels.values()][0].tolist() == [1, 2, 4, 5, 6]
+    assert next(iter(table.labels.values())).tolist() == [1, 2, 4, 5, 6]
 
 
 def test_skipping_passes_over_text_too(read):
