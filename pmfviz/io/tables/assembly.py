@@ -14,7 +14,7 @@ from pmfviz.io.tables.finding.headings import spelled_axis
 from pmfviz.io.tables.finding.keys import REPEAT
 from pmfviz.io.tables.finding.layout import ON_REQUEST, Layout, Role, unique_names
 from pmfviz.io.tables.finding.rows import titles
-from pmfviz.io.tables.grid import Grid
+from pmfviz.io.tables.grid import EXACT_WHOLE, Grid
 from pmfviz.io.tables.numbers import ABSENT, BELOW, EMPTY, NUMBER, WORD
 from pmfviz.io.tables.table import SetAside, Table, counted, spans
 
@@ -22,7 +22,6 @@ from pmfviz.io.tables.table import SetAside, Table, counted, spans
 # uncertainty: the rule of Polissar and others (1998), which receptor modelling follows.
 _BELOW_VALUE, _BELOW_SIGMA = 1 / 2, 5 / 6
 _FAULTS_SHOWN = 3
-_EXACT_WHOLE = 2**53
 
 
 def assemble(grid: Grid, layout: Layout, transpose: bool, forgiving: bool) -> Table:
@@ -221,7 +220,7 @@ def _axis_heading(grid: Grid, layout: Layout, column: int) -> str:
 
 def _described(names: list[str], axis: Array, axis_name: str, declared: bool) -> dict[str, Any]:
     usable = len(axis) == len(names) and np.isfinite(axis).all() and not signs.counts(axis)
-    if usable and (declared or signs.ordered(axis)):
+    if usable and (declared or signs.is_ordered(axis)):
         return {"names": tuple(names), "axis": axis, "axis_name": axis_name}
     return {"names": tuple(names)}
 
@@ -231,5 +230,5 @@ def _label_column(grid: Grid, layout: Layout, column: int) -> np.ndarray:
     if layout.columns[column].role == Role.LABEL or np.any((kinds > EMPTY) & (kinds != NUMBER)):
         return np.array(grid.text(layout.body, column), dtype=object)
     line = grid.values(layout.body, [column])[:, 0]
-    exact = np.all(np.abs(line) < _EXACT_WHOLE) and signs.whole(line)
+    exact = np.all(np.abs(line) < EXACT_WHOLE) and signs.whole(line)
     return line.astype(np.int64) if exact else line

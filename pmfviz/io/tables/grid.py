@@ -15,7 +15,8 @@ from pmfviz.io.tables.numbers import EMPTY, MISSING, NUMBER, WORD, read_cell
 _PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
 _MARGIN = 100  # rows at each end of a column, where its titles and footnotes are
-_EXACT_WHOLE = 2**53
+EXACT_WHOLE = 2**53  # below it, a float64 holds every whole number
+_NONE = np.array(None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,9 @@ class Grid:
         if self.texts is not None:
             typed = self.texts.take(columns * len(self.kinds) + rows).to_pylist()
         if None in typed:
-            stored = np.where(self.kinds[rows, columns] > EMPTY, self.numbers[rows, columns], None)
+            stored: Any = np.where(
+                self.kinds[rows, columns] > EMPTY, self.numbers[rows, columns], _NONE
+            )
             typed = [
                 spell(number) if text is None else text
                 for text, number in zip(typed, stored.tolist(), strict=True)
@@ -58,7 +61,7 @@ def spell(number: float | None) -> str:
     """The shortest text that gives the number back."""
     if number is None:
         return ""
-    return str(int(number)) if abs(number) < _EXACT_WHOLE and number % 1 == 0 else repr(number)
+    return str(int(number)) if abs(number) < EXACT_WHOLE and number % 1 == 0 else repr(number)
 
 
 def grid_of_array(array: np.ndarray) -> Grid:

@@ -46,7 +46,7 @@ def preview_of(grid: Grid, layout: Layout | None) -> Preview:
     return Preview(
         (height, width),
         {row + 1: _row_use(layout, row) for row in sorted(rows)},
-        {c + 1: layout and layout.columns.get(c, Use(Role.VALUE)) for c in shown},
+        {c + 1: layout.columns.get(c, Use(Role.VALUE)) if layout else None for c in shown},
         {column + 1: layout.names[column] for column in shown} if layout else {},
         [[text[:_LONGEST] for text in grid.text(row, shown)] for row in sorted(rows)],
         {(row + 1, column + 1) for row, column in faults},

@@ -16,6 +16,7 @@ from pmfviz.io.tables.finding.layout import Role
 from pmfviz.io.tables.formats.opening import Opened, by_columns, open_contents, open_grid
 from pmfviz.io.tables.preview import Preview, preview_of
 from pmfviz.io.tables.table import Table, counted, listed, spans, with_samples
+from pmfviz.io.tables.table import numbered_features as numbered_features
 from pmfviz.progress import Progress, report
 
 
@@ -172,7 +173,7 @@ def _read(source: Any, options: Options, attempt: Attempt | None) -> Table:
         table = _with_second_table(table, source, options, attempt)
     if options.image is not None:
         table = _as_image(table, options.image)
-    gaps = np.isnan(table.values)
+    gaps: Any = np.isnan(table.values)
     if table.pixels is not None and (void := gaps.all(axis=1)).any() and not void.all():
         note = f"{counted(void.sum(), 'pixel has', 'pixels have')} no data, and no row."
         table, gaps, numbers = with_samples(table, ~void, note), gaps[~void], numbers[~void]

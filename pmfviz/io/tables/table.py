@@ -141,7 +141,7 @@ def listed(items: list[str], most: int = _MOST_LISTED) -> str:
     return ", ".join(items[:most]) + rest
 
 
-def counted(count: int, one: str, many: str) -> str:
+def counted(count: int | np.integer, one: str, many: str) -> str:
     return f"{count:,} {one if count == 1 else many}"
 
 

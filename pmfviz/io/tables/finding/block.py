@@ -22,7 +22,7 @@ class Block(NamedTuple):
 def find_block(grid: Grid, ignored: Indices) -> Block:
     """Rows of text cut the grid into runs. The run with the most numbers is the table."""
     is_number, is_word = grid.kinds >= NUMBER, grid.kinds == WORD
-    filled = (grid.kinds > EMPTY).any(axis=1)
+    filled = grid.kinds.max(axis=1) > EMPTY
     remarks = _comments(grid, is_word[:, 0], is_number)
     remarks[ignored] = True
     is_number[remarks] = is_word[remarks] = False
@@ -99,7 +99,7 @@ def _joined(
         constant = len(columns) > 2 and np.all(lines == lines[:, :1])
         return not constant and any(mostly(~beyond(line, usual, 1)) for line in lines)
 
-    def wording(row: int) -> tuple[str, ...]:
+    def wording(row: int | np.integer) -> tuple[str, ...]:
         return tuple(grid.text(row, np.arange(grid.kinds.shape[1])))
 
     alike = [run for index, run in enumerate(runs) if index == main or is_like(run)]

@@ -63,7 +63,7 @@ def _is_measured(grid: Grid, body: Indices, column: int) -> bool:
     kinds = grid.kinds[body, column]
     fractions = np.count_nonzero(grid.values(body[kinds == NUMBER], [column]) % 1)
     words = grid.text(body[kinds == WORD][:_ROWS_JUDGED], column)
-    with_units = _WITH_UNIT.fullmatch(words[0]) and not signs.ordered(spelled_axis(words)[0])
+    with_units = _WITH_UNIT.fullmatch(words[0]) and not signs.is_ordered(spelled_axis(words)[0])
     return bool(fractions >= signs.FEW or BELOW in kinds or with_units)
 
 
@@ -71,7 +71,7 @@ def _find_unlike_names(columns: Candidates) -> None:
     """Beside a spectrum whose names are its axis, a column with another name is no part of it."""
     axis, _ = spelled_axis(columns.headings)
     off = np.isnan(axis)
-    if signs.mostly(~off) and (~off).sum() >= signs.ORDERED_BY_DESIGN and signs.ordered(axis):
+    if signs.mostly(~off) and (~off).sum() >= signs.ORDERED_BY_DESIGN and signs.is_ordered(axis):
         for index in np.flatnonzero(off).tolist():
             columns.give(index, Use(Role.LABEL, "not on the axis"))
 

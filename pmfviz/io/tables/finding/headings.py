@@ -104,7 +104,9 @@ def _holds_names(grid: Grid, row: int, block: Block) -> bool:
         return True
     after_corner = grid.kinds[row, 0] == WORD or kinds[-1] == ABSENT
     if not after_corner:
-        return words > 1 or (len(numbers) >= signs.ORDERED_BY_DESIGN and signs.ordered(numbers))
+        return bool(words > 1) or (
+            len(numbers) >= signs.ORDERED_BY_DESIGN and signs.is_ordered(numbers)
+        )
     if len(numbers) == 1:
         return False
     below = grid.values(block.body[:_COMPARED], block.columns[kinds == NUMBER])
@@ -129,19 +131,19 @@ def _is_numeric_heading(grid: Grid, block: Block, layout: Layout, named: bool) -
         return False
     # The corner, over an index or an axis, is empty or holds a filler.
     corner = not given[0] and np.isfinite(lines[1:, 0]).all() and given[given.argmax() :].all()
-    corner = corner or odd_titles(grid, layout.body, 1)[0]
-    filler = len(columns) > signs.ORDERED_BY_DESIGN and not signs.ordered(lines[0])
+    corner = bool(corner or odd_titles(grid, layout.body, 1)[0])
+    filler = len(columns) > signs.ORDERED_BY_DESIGN and not signs.is_ordered(lines[0])
     given[0] &= not filler
     line, below = lines[0, given], lines[1:, given]
     if named and len(line) < signs.ORDERED_BY_DESIGN:
-        return len(line) > signs.FEW and bool(signs.ordered(line)) and _is_far(line, below)
-    return _stands_out(line, below, corner and not named) and (not named or signs.ordered(line))
+        return len(line) > signs.FEW and signs.is_ordered(line) and _is_far(line, below)
+    return _stands_out(line, below, corner and not named) and (not named or signs.is_ordered(line))
 
 
 def _stands_out(line: Array, below: Array, corner: bool) -> bool:
     """Whether numbers are names or an axis, and no sample like those below them."""
     round_among_fractions = signs.whole(line) and not signs.whole(below.T).any()
-    if not signs.ordered(line):
+    if not signs.is_ordered(line):
         return bool(round_among_fractions and (corner or _is_far(line, below)))
     alone = not signs.ordered(below.T).any()
     return bool(

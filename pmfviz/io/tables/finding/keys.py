@@ -72,7 +72,7 @@ class _Keys:
 
     def use(self, index: int) -> Use | None:
         line = self.columns.line(index)
-        monotonic = self.ordered[index] and signs.ordered(line)
+        monotonic = self.ordered[index] and signs.is_ordered(line)
         if monotonic and self.axis is not None and self._repeats_axis(index, line):
             return REPEAT
         if self._is_typed_as_code(index):
@@ -105,7 +105,7 @@ class _Keys:
         """Measurements may be monotonic too: if sorted, or in kinetics. So one more sign is due."""
         count = np.isfinite(line).sum()
         if self.as_axis[index]:
-            return count >= signs.FEW and bool(signs.ordered(line, ties=count > signs.WILD))
+            return count >= signs.FEW and signs.is_ordered(line, ties=count > signs.WILD)
         if not monotonic or count < signs.ORDERED_BY_DESIGN:
             return False
         others = np.flatnonzero(np.arange(len(self.sizes)) != index)[self.leading :]
@@ -125,7 +125,7 @@ class _Keys:
             return False
         if np.fmin.reduce(np.abs(line)) > signs.APART * np.fmax.reduce(self.sizes[index + 1 :]):
             return not self.headings[index] or not self.whole[index + 1 :].any()
-        grouped = len(line) >= signs.ORDERED_BY_DESIGN and signs.ordered(line, ties=True)
+        grouped = len(line) >= signs.ORDERED_BY_DESIGN and signs.is_ordered(line, ties=True)
         return bool(grouped) and not self.whole[index + 1 :].any()
 
     def _repeats_axis(self, index: int, line: Array) -> bool:

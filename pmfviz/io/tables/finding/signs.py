@@ -52,7 +52,11 @@ def ordered(lines: Array, ties: bool = False) -> Mask:
     later = lines[1:]
     stalls = (later < rising, later > falling) if ties else (later <= rising, later >= falling)
     moves = (later > rising) | (later < falling)
-    return moves.any(axis=0) & ~(stalls[0].any(axis=0) & stalls[1].any(axis=0))
+    return np.asarray(moves.any(axis=0) & ~(stalls[0].any(axis=0) & stalls[1].any(axis=0)))
+
+
+def is_ordered(line: Array, ties: bool = False) -> bool:
+    return bool(ordered(line, ties))
 
 
 def even(line: Array) -> bool:

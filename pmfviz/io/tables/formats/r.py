@@ -1,6 +1,7 @@
 """R's .rda and .rds files, through rdata."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -15,14 +16,10 @@ from pmfviz.io.tables.formats.variables import contents_of, sparse
 def r_objects(file: File) -> Contents:
     from rdata import conversion, parser
 
-    def sequence(state: Any) -> Any:
-        """R stores 1:n as three numbers, however large n is."""
-        require_cells(int(state.value[0]), file.name)
-        return state
-
+    # R stores 1:n as three numbers, however large n is.
     stored_as = dict(parser.DEFAULT_ALTREP_MAP)
-    for name in (b"compact_intseq", b"compact_realseq"):
-        stored_as[name] = lambda state, expand=stored_as[name]: expand(sequence(state))  # type: ignore[misc]
+    for kind in (b"compact_intseq", b"compact_realseq"):
+        stored_as[kind] = partial(_sequence, stored_as[kind], file.name)
     classes = {
         "factor": conversion.DEFAULT_CLASS_MAP["factor"],
         "data.frame": _frame,
@@ -34,10 +31,15 @@ def r_objects(file: File) -> Contents:
     return contents_of(loaded if isinstance(loaded, dict) else {"": loaded})
 
 
+def _sequence(expand: Callable[[Any], Any], name: str, state: Any) -> Any:
+    require_cells(int(state.value[0]), name)
+    return expand(state)
+
+
 def _filled(array: Any) -> np.ndarray:
     """With NaN for the NA of integers."""
     if np.ma.isMaskedArray(array):
-        return array.astype(np.float64).filled(np.nan)
+        return np.ma.filled(array.astype(np.float64), np.nan)
     return np.asarray(array)
 
 

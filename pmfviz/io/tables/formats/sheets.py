@@ -15,12 +15,11 @@ import pyarrow as pa
 from pmfviz.errors import InputError
 from pmfviz.io.files import File, require_cells, require_size
 from pmfviz.io.tables.formats.parts import Contents, Part, only
-from pmfviz.io.tables.grid import Grid, grid_of_array, grid_of_texts, spell
+from pmfviz.io.tables.grid import EXACT_WHOLE, Grid, grid_of_array, grid_of_texts, spell
 from pmfviz.io.tables.numbers import decimal_mark, is_number
 
 _COUNTED_ROWS = 200
 _FEWEST_NUMBERS = 3  # on a sheet that may hold a table
-_EXACT_WHOLE = 2**53
 
 
 def open_archive(file: File) -> zipfile.ZipFile:
@@ -122,7 +121,7 @@ def grid_of_frame(frame: pd.DataFrame) -> Grid:
 
 def _holds_numbers(column: pd.Series) -> bool:
     if pd.api.types.is_integer_dtype(column):
-        return not (column.abs() >= _EXACT_WHOLE).any()
+        return not (column.abs() >= EXACT_WHOLE).any()
     return bool(pd.api.types.is_float_dtype(column))
 
 
@@ -132,10 +131,9 @@ def _column_text(column: pd.Series) -> pa.Array:
 
 
 def _spread(name: Any, column: pd.Series) -> list[tuple[Any, pd.Series]]:
-    lists = column.dropna() if column.dtype == object else ()
-    if not len(lists) or not isinstance(lists.iloc[0], np.ndarray):
-        return [(name, column)]
-    if lists.iloc[0].dtype.kind not in "iuf":
+    lists = column.dropna() if column.dtype == object else column[:0]
+    first = next(iter(lists), None)
+    if not isinstance(first, np.ndarray) or first.dtype.kind not in "iuf":
         return [(name, column)]
     if len(lengths := {*map(len, lists)}) > 1:
         raise InputError(
