@@ -11,8 +11,8 @@ from pmfviz.factorization.canonical import canonical_map
 from pmfviz.factorization.model import Model, Unmixed
 from pmfviz.factorization.refine import nonnegative_mixing
 from pmfviz.factorization.result import Factorization, History, Status
+from pmfviz.factorization.run import Run
 from pmfviz.factorization.settings import Settings
-from pmfviz.factorization.solve import Run
 from pmfviz.factorization.sources import unmix
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.geometry.symmetry import remembered_symmetry
@@ -135,7 +135,11 @@ def _status(run: Run, found: Unmixed, enclosed: bool) -> Status:
     subspace = run.subspace
     if not enclosed:
         return Status.NOT_ENCLOSED
-    if found.residual > _MISSED[1] or (found.residual > _MISSED[0] and subspace.gap() < 2):
+    missed = found.residual
+    if subspace.prepared.cells.sigma is not None:
+        # Uncertain cells may be missed by far.
+        missed = float(subspace.spectrum[len(subspace.axes) :].norm() / subspace.spectrum.norm())
+    if missed > _MISSED[1] or (missed > _MISSED[0] and subspace.gap() < 2):
         return Status.UNEXPLAINED
     if subspace.well_seen < _WELL_SEEN:
         return Status.TOO_MANY_GAPS

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from pmfviz.arrays import Array, Indices
 from pmfviz.factorization.nearest import orthant
-from pmfviz.factorization.solve import Run
+from pmfviz.factorization.run import Run
 from pmfviz.factorization.sources import least_squares, sources_of
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.progress import Progress, report
@@ -28,9 +28,11 @@ def nonnegative_mixing(run: Run, mixing: Array, offset: Array, progress: Progres
     values, precision = prepared.cells.scaled(rows)
     values = values.sub_(prepared.tensor(offset / prepared.scales)).mul_(weights)
     basis = prepared.tensor(mixing / prepared.scales[:, None] / float(subspace.spread[0]))
-    target = values
-    if precision is None:
-        target = sources_of(values, None, basis, inside)[1].T @ basis.T
+    free, held = (part.T for part in sources_of(values, precision, basis, inside))
+    if prepared.cells.sigma is None or prepared.cells.even:
+        target, precision = held @ basis.T, None
+    else:
+        target = values + (held - free) @ basis.T
     noise = len(rows) * ((run.noise or 0.0) / float(subspace.spread[0])) ** 2
     # A cone's solver has weighed the signs already, if all cells count alike.
     steps = 1 if prepared.cone and precision is None and run.penalty_weight is None else _MOST_STEPS

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from pmfviz.factorization.cone.objective import Objective, Terms
 from pmfviz.factorization.detmax.newton import pick
+from pmfviz.factorization.nearest import nearest, orthant
 from pmfviz.progress import Progress, report
 
 VOLUME_WEIGHT = 1.0  # as in a likelihood
@@ -85,6 +86,14 @@ class ConeFit:
         """From an earlier answer, with the weight of the volume times `volume_weight`."""
         start = self._placed(corners)[None]
         return self._follow(start, self.count, 1.0, VOLUME_WEIGHT * volume_weight)
+
+    def depth(self, corners: Tensor) -> float:
+        """The root mean square distance from the cone, of the samples that are outside."""
+        corners = self._placed(corners)
+        inverse = torch.linalg.inv(corners)
+        free = inverse @ self.scores
+        misses = corners @ (free - nearest(free, inverse, orthant))
+        return float(misses.norm()) / max(1, int((free.amin(dim=0) < 0).sum())) ** 0.5
 
     def _follow(self, corners: Tensor, few: int, softer: float, weight: float) -> Cone:
         """Take in all samples, then harden the edge to the true noise."""

@@ -57,10 +57,13 @@ class Searcher:
             tolerance,
             most_steps,
             self._log[-1][1],
-            lambda: report(self._progress, self.done),
+            self.tick,
         )
         self.steps += found.steps
         return found
+
+    def tick(self) -> None:
+        report(self._progress, self.done)
 
     def iterates(self, name: int) -> list[Tensor]:
         return [

@@ -24,6 +24,7 @@ class Stage:
     samples: int
     noise_depth: float  # what the noise in the singular values would give; 0 if they show none
     converged: bool
+    on_bounds: bool  # the samples outside lie on the data's own bounds, so mark no facet
 
     @property
     def share(self) -> float:

@@ -5,6 +5,7 @@ stick out about as far as noise would push them. Without noise that is the exact
 """
 
 from dataclasses import dataclass
+from itertools import takewhile
 from math import log
 
 import numpy as np
@@ -21,11 +22,12 @@ from pmfviz.factorization.detmax.softness import (
     where_noise_is_met,
 )
 from pmfviz.factorization.detmax.starts import Starts
-from pmfviz.factorization.prepare.prepared import on_own_bounds
+from pmfviz.factorization.prepare.bounds import OwnBounds
 from pmfviz.factorization.prepare.subspace import Subspace
 from pmfviz.geometry.named import NamedPolytope
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.progress import Progress
+from pmfviz.scattering.check import check_scattering
 
 _SOFTEST = 15.0  # any softer, and the polytope shrinks into the cloud
 _STIFFEST = 1e14
@@ -34,6 +36,7 @@ _HOPPING = 50.0
 _EXACT = 1e-8  # the depth at which the constraints count as met
 _MOST_STEPS = 150  # at one penalty weight
 _TOUCHING = 1e-5
+_BOUND_SHARE = 0.25  # of the pull on the facets
 _SURVEY = 20_000  # samples that stand for a larger set while the penalty is soft
 
 
@@ -57,12 +60,14 @@ class DetMax:
         rng: np.random.Generator,
         progress: Progress | None,
     ) -> None:
-        self.subspace, affine = subspace, subspace.centred
+        self.subspace, self.polytope, affine = subspace, polytope, subspace.centred
+        # Where noise can be measured, it tells an exact fit from one that rests on these.
+        self.bounds = OwnBounds(subspace.prepared) if subspace.noise is None else None
         self.dim = polytope.affine_dim
         # With few symmetries, few starts land in the right basin.
         self.symmetric = isinstance(polytope, NamedPolytope)
         origin = np.zeros(self.dim) if affine else polytope.frame.origin @ polytope.frame.dual
-        samples = subspace.samples()
+        samples, self.origin = subspace.samples(), origin
         mean = samples.mean(dim=1).cpu().numpy()
         self.searcher = Searcher(Starts(polytope, mean, origin, affine, rng), progress)
         if affine:
@@ -82,7 +87,8 @@ class DetMax:
             stage = self._challenge(stage)
             contacts = self._exact_contacts(stage.fit.unmixing)
         if not contacts and not self.subspace.noise_free:
-            soft, blurred = self._choose(path)
+            free = list(takewhile(lambda each: not each.on_bounds, path))
+            soft, blurred = self._choose(free or path[:1], cut_short=len(free) < len(path))
             stage = stage if soft is path[-1] else soft
             if blurred:
                 noise = max(noise or 0.0, stage.depth / self._noise_gain(stage.fit.unmixing))
@@ -160,6 +166,8 @@ class DetMax:
                 # So few samples still touch that Newton's method crawls, for no gain in accuracy.
                 return path
             path.append(stage)
+            if self.bounds and self.bounds.stepped and self._past_the_edge(path):
+                return path
             goal = max(stage.noise_depth, _EXACT)
             if stage.depth <= max(1.1 * stage.noise_depth, _EXACT) or penalty_weight >= _STIFFEST:
                 return path
@@ -171,12 +179,19 @@ class DetMax:
             growth = min(1e4, growth**2) if settled and quick else stride
             penalty_weight *= max(2.0, min(growth, (stage.depth / goal) ** 2.5))
 
-    def _choose(self, path: list[Stage]) -> tuple[Stage, bool]:
+    def _past_the_edge(self, path: list[Stage]) -> bool:
+        """Whether a stiffer fit would only follow the noise, or the data's own bounds."""
+        blurred = blurred_edge(path, self.unknowns, noise_unknown=True)
+        return path[-1].on_bounds or (blurred is not None and blurred is not path[-1])
+
+    def _choose(self, path: list[Stage], cut_short: bool) -> tuple[Stage, bool]:
         """The fit on all samples at the right softness, and whether the cloud's edge set it."""
         while True:
             first = path[0]
             blurred = blurred_edge(path, self.unknowns, self.subspace.noise is None)
             blurred = None if self.subspace.prepared.noise is not None else blurred
+            if cut_short and blurred is None:
+                blurred = path[-1] if len(path) > 1 and not path[-1].on_bounds else first
             too_stiff = blurred is first or first.depth < 0.9 * first.noise_depth
             if not too_stiff or first.penalty_weight <= _SOFTEST:
                 break
@@ -229,6 +244,7 @@ class DetMax:
             samples=cloud.total,
             noise_depth=noise_depth(self._noise(found.unmixing[[best]]), outside / cloud.total),
             converged=bool(found.converged[best]),
+            on_bounds=self._rests_on_bounds(depths[best]),
         )
         return stage, ended[[best, *close]]
 
@@ -244,18 +260,33 @@ class DetMax:
             return 0.0
         return self.subspace.noise * self._noise_gain(unmixing)
 
+    def _rests_on_bounds(self, depths: Tensor) -> bool:
+        """Whether the samples that hold the fit, by sticking out, lie on the data's own bounds."""
+        if self.bounds is None:
+            return False
+        outside = (depths > 0).nonzero()[:_SURVEY, 0]
+        pulls = depths[outside].cpu().numpy()
+        held = self.bounds.hold(self.subspace.rows[outside.cpu().numpy()])
+        return bool(pulls @ held > _BOUND_SHARE * pulls.sum())
+
     def _exact_contacts(self, unmixing: Tensor) -> int:
         """Noise leaves at most one contact for each unknown, and hardly ever only vertices."""
-        depths = self.cloud.depth(unmixing)[0]
-        touching = (depths > -_TOUCHING).nonzero()[:, 0].cpu().numpy()
-        rows = self.subspace.rows[touching]
-        prepared = self.subspace.prepared
-        telling = prepared.distinct[rows]
-        if not self.subspace.noise_free:
-            telling &= ~on_own_bounds(prepared, rows)
-        points = self.cloud.samples[:, touching[telling][: 20 * self.unknowns]]
+        touching = (self.cloud.depth(unmixing)[0] > -_TOUCHING).nonzero()[:, 0].cpu().numpy()
+        touching = touching[self.subspace.prepared.distinct[self.subspace.rows[touching]]]
+        if self.bounds and (held := self.bounds.hold(self.subspace.rows[touching])).any():
+            # Sources that each have a feature to themselves lie there too, but are scattered.
+            touching = touching if self._scattered(unmixing) else touching[~held]
+        points = self.cloud.samples[:, touching[: 20 * self.unknowns]]
         contacts = self.cloud.penalty.contacts(unmixing, points, _TOUCHING)
-        only_vertices = contacts >= self.dim * max(
-            points.shape[1], int(prepared.distinct[rows].sum())
-        )
+        only_vertices = contacts >= self.dim * points.shape[1] and points.shape[1] >= self.dim
         return contacts if contacts > self.unknowns or only_vertices else 0
+
+    def _scattered(self, unmixing: Tensor) -> bool:
+        if self.bounds is None or self.bounds.stepped:
+            return False
+        local = (unmixing[0] @ self.cloud.samples).T.cpu().numpy() - self.origin
+        sources = self.polytope.frame.to_world(local)
+        found = check_scattering(
+            sources, self.polytope, tol=_TOUCHING, progress=lambda _: self.searcher.tick()
+        )
+        return found.ss1 != "fails"

@@ -178,16 +178,3 @@ def _lengths(cells: Cells, seen: Indices) -> Array:
     for block in blocks(*cells.values.shape):
         lengths[block] = torch.linalg.vector_norm(cells.scaled(block)[0], dim=1).cpu().numpy()
     return lengths / np.sqrt(seen.clip(min=1))
-
-
-def on_own_bounds(prepared: Prepared, rows: Indices) -> Mask:
-    """Which of these rows share a feature's least or greatest value with another row.
-
-    Zeros in counts, clipping and rounding put them there, whatever the sources are.
-    """
-    values = prepared.cells.values
-    cells, marked = values[rows], np.zeros(len(rows), dtype=bool)
-    for bound in (np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)):
-        there = cells == bound
-        marked |= there[:, there[prepared.distinct[rows]].sum(axis=0) > 1].any(axis=1)
-    return marked

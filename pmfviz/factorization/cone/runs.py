@@ -1,0 +1,132 @@
+"""The cone on a subspace: by its noise where there is some, and exactly where there is none."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from pmfviz.arrays import Array
+from pmfviz.factorization.cone.solver import Cone, ConeFit
+from pmfviz.factorization.detmax.runs import nndsvd_sources, run_of
+from pmfviz.factorization.detmax.solver import DetMax
+from pmfviz.factorization.prepare.subspace import Subspace
+from pmfviz.factorization.run import Run
+from pmfviz.factorization.settings import Settings
+from pmfviz.geometry.polytope import Polytope
+from pmfviz.progress import Progress, portion
+
+# Noise, as shares of the weakest direction.
+_NEGLIGIBLE = 1e-4
+_UNMEASURED = 0.003, 0.5  # the least and the most that is tried
+# In units of the presumed noise, a sharp edge sticks out by √(2/3), and a noisy one by more.
+_BLURRED = 0.9
+
+
+def run_cone(
+    subspace: Subspace,
+    simplex: Polytope,
+    settings: Settings,
+    nonnegative: bool,
+    rng: np.random.Generator,
+    progress: Progress | None,
+) -> Run:
+    noise, weakest = subspace.noise, float(subspace.spread[-1])
+    if noise is None or noise <= _NEGLIGIBLE * weakest:
+        run = _exact_cone(subspace, simplex, settings, rng, portion(progress, 0, 0.7))
+        if noise is not None or run.exact:
+            return run
+        noise, progress = _UNMEASURED[1] * weakest, portion(progress, 0.7, 1)
+    guess = None
+    if settings.init == "nndsvd":
+        scores = subspace.spread[:, None] * subspace.samples()
+        weights = subspace.prepared.weights[subspace.rows, None]
+        sources = scores.new_tensor(weights * nndsvd_sources(subspace, simplex.dim))
+        guess = scores @ torch.linalg.pinv(sources.T)
+    found = _cone_fit(subspace, noise, nonnegative, progress).solve(rng, settings.rounds, guess)
+    if subspace.noise is None:
+        found, noise = _at_own_noise(found, subspace, noise, nonnegative, progress)
+    iterates = _amount_maps(found.iterates, subspace)
+    return Run(
+        subspace, simplex, iterates, found.converged, found.steps, noise, None, found.starts_agree
+    )
+
+
+def resume_cone(
+    run: Run, subspace: Subspace, volume_weight: float, progress: Progress | None
+) -> Run:
+    noise = max(run.noise or 0.0, _NEGLIGIBLE * float(subspace.spread[-1]))
+    final = subspace.whitened.new_tensor(run.iterates[-1, :, :-1])
+    cone = _cone_fit(subspace, noise, run.nonnegative and not run.exact, progress)
+    found = cone.resume(subspace.spread[:, None] * torch.linalg.inv(final), volume_weight)
+    maps = _amount_maps(found.iterates, subspace)
+    return replace(
+        run, subspace=subspace, iterates=maps, converged=found.converged, steps=found.steps
+    )
+
+
+def _at_own_noise(
+    found: Cone, subspace: Subspace, noise: float, nonnegative: bool, progress: Progress | None
+) -> tuple[Cone, float]:
+    """With no direction to spare, the noise is the one that the fit leaves sticking out."""
+    weakest = float(subspace.spread[-1])
+    for _ in range(10):
+        ratio = _cone_fit(subspace, noise, nonnegative, None).depth(found.iterates[-1]) / _BLURRED
+        wanted = float(
+            np.clip(noise * ratio**2, _UNMEASURED[0] * weakest, _UNMEASURED[1] * weakest)
+        )
+        if abs(wanted / noise - 1) < 0.1:
+            break
+        noise = wanted
+        again = _cone_fit(subspace, noise, nonnegative, progress).resume(found.iterates[-1], 1.0)
+        iterates, steps = torch.cat([found.iterates, again.iterates]), found.steps + again.steps
+        found = Cone(iterates, again.converged, steps, found.starts_agree)
+    return found, noise
+
+
+def _cone_fit(
+    subspace: Subspace, noise: float, nonnegative: bool, progress: Progress | None
+) -> ConeFit:
+    gains = subspace.prepared.tensor(subspace.gains[subspace.rows])
+    scores = subspace.samples() * (subspace.spread / noise)[:, None] / gains
+    return ConeFit(scores, subspace.axes if nonnegative else None, progress)
+
+
+def _amount_maps(corners: Tensor, subspace: Subspace) -> Array:
+    maps = torch.linalg.pinv(corners / subspace.spread[:, None] * subspace.spread[0], rtol=1e-14)
+    return torch.nn.functional.pad(maps, (0, 1)).cpu().numpy()
+
+
+def _exact_cone(
+    subspace: Subspace,
+    simplex: Polytope,
+    settings: Settings,
+    rng: np.random.Generator,
+    progress: Progress | None,
+) -> Run:
+    """Cut the cone across its mean, and fit the simplex there."""
+    samples = subspace.samples()
+    mean = (subspace.spread[:, None] / subspace.spread[0]) ** 2 * samples.mean(dim=1, keepdim=True)
+    across = (mean / mean.norm()).T
+    heights = (across @ subspace.whitened)[0]
+    # The cut magnifies the noise of dim samples.
+    blur = (subspace.noise or 0.0) / float(subspace.spread[-1])
+    lit = (heights > max(100 * blur, 1e-9)).cpu().numpy() & (subspace.gains < 100)
+    rows = subspace.rows[lit[subspace.rows]]
+    points = subspace.whitened / heights.clip(min=1e-9)
+    used = points[:, subspace.prepared.tensor(rows)]
+    centre = used.mean(dim=1, keepdim=True)
+    axes, spread, _ = torch.linalg.svd(used - centre, full_matrices=False)
+    whiten = (axes[:, :-1] / spread[:-1] * len(rows) ** 0.5).T
+    cut = replace(
+        subspace,
+        centred=True,
+        axes=subspace.axes[:-1],
+        whitened=whiten @ (points - centre),
+        noise=None if subspace.noise is None else 0.0,
+        rows=rows,
+    )
+    run = run_of(DetMax(cut, simplex, rng, progress).solve(None, settings.rounds), cut, simplex)
+    lift = torch.cat([whiten - whiten @ centre @ across, across]).cpu().numpy()
+    iterates = np.pad(run.iterates @ lift, ((0, 0), (0, 0), (0, 1)))
+    return replace(run, subspace=subspace, iterates=iterates, noise=subspace.noise or 0.0)

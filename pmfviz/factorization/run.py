@@ -1,0 +1,53 @@
+"""What a method answers, in the reduced coordinates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pmfviz.arrays import Array
+from pmfviz.factorization.prepare.subspace import Subspace
+from pmfviz.geometry.polytope import Polytope
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A method's answer, in no particular order of the components.
+
+    Each of the `iterates` (T x r x (d + 1)) maps (whitened sample, 1) to its sources, or in a
+    cone to its amounts. `nonnegative` is whether the mixing is to be so, unless the fit is exact.
+    """
+
+    subspace: Subspace
+    polytope: Polytope
+    iterates: Array
+    converged: bool
+    steps: int
+    noise: float | None
+    penalty_weight: float | None = None
+    starts_agree: bool | None = None
+    exact: bool = False
+    nonnegative: bool = False
+
+    @property
+    def mixing(self) -> Array:
+        """M x r, in the data's units."""
+        return self._factors()[0]
+
+    @property
+    def offset(self) -> Array:
+        return self._factors()[1]
+
+    def unmixed(self) -> Array:
+        """The sources of `subspace.rows`, before they are held to the polytope."""
+        final = self.iterates[-1]
+        return self.subspace.samples().cpu().numpy().T @ final[:, :-1].T + final[:, -1]
+
+    def _factors(self) -> tuple[Array, Array]:
+        subspace, final = self.subspace, self.iterates[-1]
+        scales = subspace.prepared.scales
+        loadings = scales[:, None] * (subspace.axes.T * subspace.spread).cpu().numpy()
+        mean = scales * subspace.mean.cpu().numpy()
+        if len(subspace.axes) < len(final):
+            return np.column_stack([loadings, mean]) @ np.linalg.inv(final), np.zeros_like(mean)
+        mixing = loadings @ np.linalg.inv(final[:, :-1])
+        return mixing, mean - mixing @ final[:, -1]
