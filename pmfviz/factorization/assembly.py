@@ -58,7 +58,7 @@ def assemble(
     blank = outliers & (prepared.blank | prepared.repeated)
     blank[found.blank] = True
     return Factorization(
-        **vars(found) | {"blank": np.flatnonzero(blank)},
+        **vars(replace(found, blank=np.flatnonzero(blank))),
         unmixing=unmixing,
         intercept=intercept,
         status=Status.NOT_IDENTIFIABLE if identifiable is False else status,
@@ -119,12 +119,13 @@ def _enclosed(run: Run, model: Model, found: Unmixed) -> bool:
     """Holding the sources to the polytope should move them about as far as noise did."""
     subspace, prepared = run.subspace, run.subspace.prepared
     rows, unit = subspace.rows[:_JUDGED], float(subspace.spread[0])
-    metric = np.linalg.qr(model.mixing / model.scales[:, None] / unit, mode="r")
+    metric = np.linalg.qr(model.mixing / model.scales[:, None] / unit).R
     weights = (prepared.weights / subspace.gains)[rows, None]
-    free = found.unmixed[rows] * (found.sums[rows, None] if model.is_cone else 1)
+    sums = 1 if found.sums is None else found.sums[rows, None]
+    free, held = sums * found.unmixed[rows], sums * found.sources[rows]
     moved, size = (
         np.linalg.norm(weights * part @ metric.T) / len(rows) ** 0.5
-        for part in (free - found.amounts[rows], free)
+        for part in (free - held, free)
     )
     if subspace.noise is None or prepared.noise is not None:
         return bool(moved <= _MOVED[1] * size)

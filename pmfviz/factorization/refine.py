@@ -32,7 +32,13 @@ def nonnegative_mixing(run: Run, mixing: Array, offset: Array, progress: Progres
     if prepared.cells.sigma is None or prepared.cells.even:
         target, precision = held @ basis.T, None
     else:
-        target = values + (held - free) @ basis.T
+        assert precision is not None
+        spare = max(1, int((precision > 0).sum()) - free.numel())
+        variance = (precision * (values - free @ basis.T).square()).sum() / spare
+        pulls = (held - free) @ basis.T
+        # What sticks out by more than its noise is the start's error, and has to be mended.
+        sizes = (precision * pulls.square()).sum(dim=1, keepdim=True).clip(min=1e-300)
+        target = values + pulls * (variance / sizes).sqrt().clip(max=1)
     noise = len(rows) * ((run.noise or 0.0) / float(subspace.spread[0])) ** 2
     # A cone's solver has weighed the signs already, if all cells count alike.
     steps = 1 if prepared.cone and precision is None and run.penalty_weight is None else _MOST_STEPS

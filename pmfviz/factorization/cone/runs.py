@@ -9,6 +9,7 @@ from torch import Tensor
 from pmfviz.arrays import Array
 from pmfviz.factorization.cone.solver import Cone, ConeFit
 from pmfviz.factorization.detmax.runs import nndsvd_sources, run_of
+from pmfviz.factorization.detmax.softness import BLURRED
 from pmfviz.factorization.detmax.solver import DetMax
 from pmfviz.factorization.prepare.subspace import Subspace
 from pmfviz.factorization.run import Run
@@ -18,9 +19,7 @@ from pmfviz.progress import Progress, portion
 
 # Noise, as shares of the weakest direction.
 _NEGLIGIBLE = 1e-4
-_UNMEASURED = 0.003, 0.5  # the least and the most that is tried
-# In units of the presumed noise, a sharp edge sticks out by √(2/3), and a noisy one by more.
-_BLURRED = 0.9
+_UNMEASURED = 0.003, 0.25, 0.6  # the least, the first and the most that is tried
 
 
 def run_cone(
@@ -71,9 +70,9 @@ def _at_own_noise(
     """With no direction to spare, the noise is the one that the fit leaves sticking out."""
     weakest = float(subspace.spread[-1])
     for _ in range(10):
-        ratio = _cone_fit(subspace, noise, nonnegative, None).depth(found.iterates[-1]) / _BLURRED
+        ratio = _cone_fit(subspace, noise, nonnegative, None).depth(found.iterates[-1]) / BLURRED
         wanted = float(
-            np.clip(noise * ratio**2, _UNMEASURED[0] * weakest, _UNMEASURED[1] * weakest)
+            np.clip(noise * ratio**2, _UNMEASURED[0] * weakest, _UNMEASURED[2] * weakest)
         )
         if abs(wanted / noise - 1) < 0.1:
             break

@@ -68,7 +68,7 @@ def _nndsvd_start(subspace: Subspace, polytope: Polytope) -> Tensor:
     """The map that comes nearest to NNDSVD's sources, scaled into the polytope's bounding box."""
     sources, whitened = nndsvd_sources(subspace, polytope.dim), subspace.samples().T.cpu().numpy()
     sources *= polytope.bounding_box[1] / sources.max(axis=0).clip(min=1e-300)
-    local = sources @ polytope.frame.dual
+    local: Array = sources @ polytope.frame.dual
     if subspace.centred:
         whitened = np.column_stack([whitened, np.ones(len(whitened))])
         local = polytope.frame.to_local(sources)

@@ -10,6 +10,9 @@ from pmfviz.factorization.detmax.search import Candidates
 # the facets, 1/2 for a sharp edge and about 1/3 for one that thins out. Noise drives it to 0.
 _SATURATED = 0.22
 _THINNING = 0.4
+# A weight ρ presumes the noise 1/√ρ. In those units a sharp, even edge sticks out by √(2/3), and
+# a pile on the facets by less. From here on, what sticks out is taken for noise.
+BLURRED = 1.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +27,15 @@ class Stage:
     samples: int
     noise_depth: float  # what the noise in the singular values would give; 0 if they show none
     converged: bool
-    on_bounds: bool  # the samples outside lie on the data's own bounds, so mark no facet
 
     @property
     def share(self) -> float:
         return self.outside / self.samples
+
+    @property
+    def blur(self) -> float:
+        """The depth, over the noise that the weight presumes."""
+        return self.depth * self.penalty_weight**0.5
 
 
 def noise_depth(noise: float, share: float) -> float:
@@ -52,7 +59,21 @@ def where_noise_is_met(path: list[Stage]) -> tuple[Stage, float]:
     return path[-1], path[-1].penalty_weight
 
 
-def blurred_edge(path: list[Stage], unknowns: int, noise_unknown: bool) -> Stage | None:
+def where_edge_blurs(path: list[Stage], unknowns: int) -> tuple[Stage, float] | None:
+    """Like `where_noise_is_met`, for data that surely has noise, of which only its edge tells."""
+    for soft, stiff in pairwise([path[0], *path]):
+        if stiff.outside < 2 * unknowns:
+            break
+        if stiff.blur > BLURRED:
+            share = (BLURRED - soft.blur) / (stiff.blur - soft.blur) if soft is not stiff else 0
+            ratio = stiff.penalty_weight / soft.penalty_weight
+            return soft, soft.penalty_weight * ratio**share
+    return None
+
+
+def where_depth_stalls(
+    path: list[Stage], unknowns: int, noise_unknown: bool
+) -> tuple[Stage, float] | None:
     """The stage at which stiffening began to chase noise; None if the edge stayed sharp."""
     last = None
     for soft, stiff in pairwise(path):
@@ -61,7 +82,7 @@ def blurred_edge(path: list[Stage], unknowns: int, noise_unknown: bool) -> Stage
         decay = log(soft.depth / stiff.depth) / log(stiff.penalty_weight / soft.penalty_weight)
         # It takes stronger evidence to overrule the singular values.
         if decay < (_SATURATED if noise_unknown else _SATURATED / 2):
-            return soft
-        last = stiff if decay < _THINNING else None
+            return soft, soft.penalty_weight
+        last = (stiff, stiff.penalty_weight) if decay < _THINNING else None
     # An edge that thins out may be noise; with no other evidence, keep some samples outside.
     return last if noise_unknown else None

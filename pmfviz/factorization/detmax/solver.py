@@ -5,20 +5,21 @@ stick out about as far as noise would push them. Without noise that is the exact
 """
 
 from dataclasses import dataclass
-from itertools import takewhile
 from math import log
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from pmfviz.arrays import Indices
 from pmfviz.factorization.detmax.hopping import hop
 from pmfviz.factorization.detmax.penalties import Cloud, penalty_for
 from pmfviz.factorization.detmax.search import Candidates, Searcher
 from pmfviz.factorization.detmax.softness import (
     Stage,
-    blurred_edge,
     noise_depth,
+    where_depth_stalls,
+    where_edge_blurs,
     where_noise_is_met,
 )
 from pmfviz.factorization.detmax.starts import Starts
@@ -36,7 +37,6 @@ _HOPPING = 50.0
 _EXACT = 1e-8  # the depth at which the constraints count as met
 _MOST_STEPS = 150  # at one penalty weight
 _TOUCHING = 1e-5
-_BOUND_SHARE = 0.25  # of the pull on the facets
 _SURVEY = 20_000  # samples that stand for a larger set while the penalty is soft
 
 
@@ -87,8 +87,7 @@ class DetMax:
             stage = self._challenge(stage)
             contacts = self._exact_contacts(stage.fit.unmixing)
         if not contacts and not self.subspace.noise_free:
-            free = list(takewhile(lambda each: not each.on_bounds, path))
-            soft, blurred = self._choose(free or path[:1], cut_short=len(free) < len(path))
+            soft, blurred = self._choose(path)
             stage = stage if soft is path[-1] else soft
             if blurred:
                 noise = max(noise or 0.0, stage.depth / self._noise_gain(stage.fit.unmixing))
@@ -166,7 +165,8 @@ class DetMax:
                 # So few samples still touch that Newton's method crawls, for no gain in accuracy.
                 return path
             path.append(stage)
-            if self.bounds and self.bounds.stepped and self._past_the_edge(path):
+            # Counts and pixels are never exact, so nothing lies past their blurred edge.
+            if self.bounds and self.bounds.stepped and self._blurred(path):
                 return path
             goal = max(stage.noise_depth, _EXACT)
             if stage.depth <= max(1.1 * stage.noise_depth, _EXACT) or penalty_weight >= _STIFFEST:
@@ -179,30 +179,35 @@ class DetMax:
             growth = min(1e4, growth**2) if settled and quick else stride
             penalty_weight *= max(2.0, min(growth, (stage.depth / goal) ** 2.5))
 
-    def _past_the_edge(self, path: list[Stage]) -> bool:
-        """Whether a stiffer fit would only follow the noise, or the data's own bounds."""
-        blurred = blurred_edge(path, self.unknowns, noise_unknown=True)
-        return path[-1].on_bounds or (blurred is not None and blurred is not path[-1])
+    def _blurred(self, path: list[Stage]) -> tuple[Stage, float] | None:
+        if self.subspace.prepared.noise is not None:
+            return None
+        if self.bounds is None or not self.bounds.stepped:
+            return where_depth_stalls(path, self.unknowns, self.subspace.noise is None)
+        blurred = where_edge_blurs(path, self.unknowns)
+        if blurred is None and path[-1].depth <= _EXACT:
+            # The data's own bounds can cut the noise off so early that no blur shows.
+            held = self.bounds.hold(self.subspace.rows[self._touching(path[-1].fit.unmixing)])
+            return (path[0], path[0].penalty_weight) if held.mean() > 0.5 else None
+        return blurred
 
-    def _choose(self, path: list[Stage], cut_short: bool) -> tuple[Stage, bool]:
+    def _choose(self, path: list[Stage]) -> tuple[Stage, bool]:
         """The fit on all samples at the right softness, and whether the cloud's edge set it."""
         while True:
-            first = path[0]
-            blurred = blurred_edge(path, self.unknowns, self.subspace.noise is None)
-            blurred = None if self.subspace.prepared.noise is not None else blurred
-            if cut_short and blurred is None:
-                blurred = path[-1] if len(path) > 1 and not path[-1].on_bounds else first
-            too_stiff = blurred is first or first.depth < 0.9 * first.noise_depth
+            first, blurred = path[0], self._blurred(path)
+            at_first = blurred is not None and blurred[1] <= first.penalty_weight
+            too_stiff = at_first or first.depth < 0.9 * first.noise_depth
             if not too_stiff or first.penalty_weight <= _SOFTEST:
                 break
             softer = max(_SOFTEST, first.penalty_weight / 4)
             path = [self._settle(self.survey, first.fit, softer)[0], *path]
-        stage, penalty_weight = where_noise_is_met(path)
-        if blurred is not None and blurred.penalty_weight < penalty_weight:
-            stage, penalty_weight = blurred, blurred.penalty_weight
-        if penalty_weight != stage.penalty_weight or stage.samples < self.cloud.total:
-            return self._settle(self.cloud, stage.fit, penalty_weight)[0], stage is blurred
-        return stage, stage is blurred
+        stage, weight = where_noise_is_met(path)
+        by_edge = blurred is not None and blurred[1] <= weight
+        if blurred is not None and by_edge:
+            stage, weight = blurred
+        if weight != stage.penalty_weight or stage.samples < self.cloud.total:
+            stage = self._settle(self.cloud, stage.fit, weight)[0]
+        return stage, by_edge
 
     def _settle(
         self, cloud: Cloud, start: Candidates, penalty_weight: float, fresh: bool = False
@@ -244,7 +249,6 @@ class DetMax:
             samples=cloud.total,
             noise_depth=noise_depth(self._noise(found.unmixing[[best]]), outside / cloud.total),
             converged=bool(found.converged[best]),
-            on_bounds=self._rests_on_bounds(depths[best]),
         )
         return stage, ended[[best, *close]]
 
@@ -260,19 +264,14 @@ class DetMax:
             return 0.0
         return self.subspace.noise * self._noise_gain(unmixing)
 
-    def _rests_on_bounds(self, depths: Tensor) -> bool:
-        """Whether the samples that hold the fit, by sticking out, lie on the data's own bounds."""
-        if self.bounds is None:
-            return False
-        outside = (depths > 0).nonzero()[:_SURVEY, 0]
-        pulls = depths[outside].cpu().numpy()
-        held = self.bounds.hold(self.subspace.rows[outside.cpu().numpy()])
-        return bool(pulls @ held > _BOUND_SHARE * pulls.sum())
+    def _touching(self, unmixing: Tensor) -> Indices:
+        """The distinct samples on the boundary."""
+        touching = (self.cloud.depth(unmixing)[0] > -_TOUCHING).nonzero()[:, 0].cpu().numpy()
+        return touching[self.subspace.prepared.distinct[self.subspace.rows[touching]]]
 
     def _exact_contacts(self, unmixing: Tensor) -> int:
         """Noise leaves at most one contact for each unknown, and hardly ever only vertices."""
-        touching = (self.cloud.depth(unmixing)[0] > -_TOUCHING).nonzero()[:, 0].cpu().numpy()
-        touching = touching[self.subspace.prepared.distinct[self.subspace.rows[touching]]]
+        touching = self._touching(unmixing)
         if self.bounds and (held := self.bounds.hold(self.subspace.rows[touching])).any():
             # Sources that each have a feature to themselves lie there too, but are scattered.
             touching = touching if self._scattered(unmixing) else touching[~held]

@@ -123,7 +123,8 @@ def fit_subspace(
     rows = prepared.order[trusted[prepared.order]]
     say = prepared.weights * trusted * _restraint(prepared, rows)
     read: Callable[[slice], Tensor] = lambda block: prepared.cells.scaled(block)[0]  # noqa: E731
-    gains, noise = np.ones(count), None
+    gains: Array = np.ones(count)
+    noise = None
     if not prepared.cells.even:
         filled, gains, noise = _completed(prepared, rows, say, dim, centre, progress)
         read = lambda block: filled[block].clone()  # noqa: E731

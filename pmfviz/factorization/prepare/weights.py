@@ -35,7 +35,7 @@ def noise_law(rows: Array, cone: bool, rank: int | None) -> NoiseLaw:
     """From distinct `rows`, with NaN where missing. What lies beyond `rank` counts as noise."""
     centre, sizes = _centre_and_size(rows)
     live = np.flatnonzero(sizes > _ZERO * max(sizes.max(), 1e-300))
-    scales = np.ones(rows.shape[1])
+    scales: Array = np.ones(rows.shape[1])
     if len(live) < 3 or len(rows) < 3 * 3:
         if len(live) and _ratio(sizes[live]) > _OTHER_UNITS:
             scales[live] = sizes[live] / np.median(sizes[live])
