@@ -37,9 +37,9 @@ from .io.models import load_model as load_model
 from .io.polytopes.files import read_polytope as read_polytope
 from .io.polytopes.files import write_polytope as write_polytope
 from .io.scenes import Scene as Scene
-from .io.tables.read import Table as Table
 from .io.tables.read import read_table as read_table
 from .io.tables.read import table_parts as table_parts
+from .io.tables.table import Table as Table
 from .scattering.check import check_scattering as check_scattering
 from .scattering.guarantee import guarantee as guarantee
 from .scattering.mend import mend as mend

@@ -124,8 +124,7 @@ def _enclosed(run: Run, model: Model, found: Unmixed) -> bool:
     sums = 1 if found.sums is None else found.sums[rows, None]
     free, held = sums * found.unmixed[rows], sums * found.sources[rows]
     moved, size = (
-        np.linalg.norm(weights * part @ metric.T) / len(rows) ** 0.5
-        for part in (free - held, free)
+        np.linalg.norm(weights * part @ metric.T) / len(rows) ** 0.5 for part in (free - held, free)
     )
     if subspace.noise is None or prepared.noise is not None:
         return bool(moved <= _MOVED[1] * size)
