@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import pmfviz
-from pmfviz.commands import check, factorize, running, scatter
+from pmfviz.commands import apply, check, factorize, running, scatter
 from pmfviz.errors import InputError, LimitError, SolveError, printable
 
-_COMMANDS = {"check": check, "scatter": scatter, "factorize": factorize}
+_COMMANDS = {"check": check, "scatter": scatter, "factorize": factorize, "apply": apply}
 _OBJECTS_BETWEEN_SWEEPS = 1_000_000
 _EXIT_CODES = """exit codes:
   0  ready; both conditions hold; converged

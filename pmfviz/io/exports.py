@@ -1,18 +1,17 @@
 """Factors as files. docs/formats.md gives their layout."""
 
-from __future__ import annotations
-
 import re
 from codecs import BOM_UTF8
 from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
 from io import BytesIO
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from pmfviz.factorization.result import Factorization
-    from pmfviz.io.tables.table import Table
+from pmfviz.factorization.model import Unmixed
+from pmfviz.factorization.result import Factorization
+from pmfviz.io.tables.table import Table
 
 CSV_FILES = ("mixing.csv", "sources.csv", "amounts.csv", "features.csv", "samples.csv")
 FACTOR_FILES = (*CSV_FILES, "factors.npz", "factors.mat")
@@ -28,13 +27,13 @@ def spreadsheet_text(text: str) -> str:
 
 
 def factor_file(
-    fit: Factorization, table: Table, file_name: str, components: Sequence[str] | None = None
+    fit: Unmixed, table: Table, file_name: str, components: Sequence[str] | None = None
 ) -> bytes:
-    """The content of one of `FACTOR_FILES`, for a fit to `table`.
+    """The content of one of `FACTOR_FILES`, for a fit to `table` or a model applied to it.
 
     `components` are names to use in place of s1, s2, ...
     """
-    arrays = _arrays(fit, table)
+    arrays, table = _arrays(fit, table), replace(table, names=fit.model.features or table.names)
     if file_name in CSV_FILES:
         return _csv(_columns(file_name, arrays, table, components))
     texts = {"features": np.array(table.names)}
@@ -58,15 +57,19 @@ def factor_file(
     return stream.getvalue()
 
 
-def _arrays(fit: Factorization, table: Table) -> dict[str, Any]:
+def _arrays(fit: Unmixed, table: Table) -> dict[str, Any]:
     """Every number that is exported, under its name in an archive."""
+    outliers = fit.outliers if isinstance(fit, Factorization) else fit.blank
     arrays = {
-        "mixing": fit.mixing,
-        "offset": fit.offset,
+        "mixing": fit.model.mixing,
+        "offset": fit.model.offset,
+        "proportions": fit.model.proportions,
         "axis": table.axis,
         "sources": fit.sources,
-        "amounts": fit.sources if fit.sums is None else fit.sources * fit.sums[:, None],
-        "outlier": _marked(fit.outliers, len(fit.sources)),
+        "amounts": fit.amounts,
+        "outlier": _marked(outliers, len(fit.sources)),
+        "blank": _marked(fit.blank, len(fit.sources)),
+        "misfit": fit.misfit,
         "sum": fit.sums,
     }
     return {name: array for name, array in arrays.items() if array is not None}
