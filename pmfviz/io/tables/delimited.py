@@ -12,11 +12,11 @@ from pyarrow.csv import ConvertOptions, InvalidRow, ParseOptions, ReadOptions, r
 
 from pmfviz.errors import InputError
 from pmfviz.io.files import require_cells
-from pmfviz.io.tables.grid import Grid, grid_of_texts
+from pmfviz.io.tables.grid import Grid, any_holds, grid_of_texts
 from pmfviz.io.tables.numbers import ABSENT, decimal_mark, is_number
 
 _DELIMITERS = ("\t", ";", ",", "|", " ")  # a tie goes to the earlier
-_WINDOW = 4_000  # characters, taken at each of `_PLACES`
+_WINDOW = 2_500  # characters, taken at each of `_PLACES`
 _PLACES = (0, 0.2, 0.4, 0.6, 0.8)
 _JUDGED = 12  # cells of a line
 _SPARE = 2  # columns past the usual width; a longer row's other cells share the last
@@ -52,7 +52,7 @@ def grid_of_text(text: str, name: str, decimal: str | None) -> Grid:
         texts, lengths = _parse(content, delimiter, width, block)
     except pa.ArrowInvalid:
         raise InputError(f"{name} has a quote that is never closed, or an endless line.") from None
-    if '"' in text:
+    if any_holds(texts, "\n"):
         for place in pc.indices_nonzero(pc.match_substring(texts, "\n")).to_pylist():
             _require_no_rows(texts[place].as_py(), place % len(lengths) + 1, delimiter, width)
     grid = grid_of_texts(texts, len(lengths), decimal)
@@ -126,9 +126,15 @@ def _fit(row: list[str], delimiter: str) -> float:
 def _single_spaced(content: bytes) -> bytes:
     """With one space between cells, and none at the ends of a line."""
     letters = np.frombuffer(content.replace(b"\t", b" "), np.uint8)
-    blank = letters == ord(" ")
-    letters = letters[~(blank & np.concatenate([[True], blank[:-1]]))]
-    return letters.tobytes().replace(b"\n ", b"\n").replace(b" \n", b"\n")
+    spare = letters == ord(" ")
+    trailing = np.any(spare[:-1] & (letters[1:] == ord("\n")))
+    spare[1:] &= letters[:-1] <= ord(" ")
+    # Spare spaces become a byte that UTF-8 never has, and go; that is quicker than a mask.
+    marked = spare.view(np.uint8)
+    marked *= 0xFF
+    marked |= letters
+    content = marked.tobytes().translate(None, b"\xff")
+    return content.replace(b" \n", b"\n") if trailing else content
 
 
 def _parse(content: bytes, delimiter: str, width: int, block: int) -> tuple[pa.Array, np.ndarray]:
@@ -165,7 +171,7 @@ def _parse(content: bytes, delimiter: str, width: int, block: int) -> tuple[pa.A
     rows = np.fromiter(odd, np.intp)
     lengths[rows] = [*map(len, odd.values())]
     require_cells(len(lengths) * int(lengths.max()), "The text")
-    places = np.full((lengths.max(), len(lengths)), -1, dtype=np.int32)
+    places = np.full((max(width, lengths.max()), len(lengths)), -1, dtype=np.int32)
     usual = np.ones(len(lengths), dtype=bool)
     usual[rows] = False
     places[:width, usual] = np.arange(width * table.num_rows, dtype=np.int32).reshape(width, -1)

@@ -81,7 +81,7 @@ def grid_of_array(array: np.ndarray) -> Grid:
 
 def grid_of_texts(texts: pa.Array, height: int, decimal: str) -> Grid:
     """From text cells, given column after column. Null is an empty cell."""
-    if np.any(np.frombuffer(texts.buffers()[2] or b"", np.uint8) == ord(" ")):
+    if any_holds(texts, " "):
         texts = pc.ascii_trim_whitespace(texts)
     numbers, kinds = np.full(len(texts), np.nan), np.full(len(texts), EMPTY, dtype=np.uint8)
     pointed = texts if decimal == "." else _with_marks_swapped(texts)
@@ -102,6 +102,10 @@ def grid_of_texts(texts: pa.Array, height: int, decimal: str) -> Grid:
         kinds[rest], numbers[rest] = np.array(cells, dtype=np.float64)[distinct.indices].T
     kinds[np.isinf(numbers)] = WORD
     return Grid(numbers.reshape(-1, height).T, kinds.reshape(-1, height).T, texts)
+
+
+def any_holds(texts: pa.Array, letter: str) -> bool:
+    return bool(np.any(np.frombuffer(texts.buffers()[2] or b"", np.uint8) == ord(letter)))
 
 
 def _cast(texts: pa.Array) -> Array:

@@ -43,7 +43,8 @@ def to_number(cell: str, decimal: str = ".") -> float | None:
 
 
 def is_number(cell: str) -> bool:
-    return to_number(cell, ".") is not None or to_number(cell, ",") is not None
+    text = _tidy(cell)
+    return bool(_NUMBER["."].fullmatch(text) or _NUMBER[","].fullmatch(text))
 
 
 def read_cell(cell: str, decimal: str) -> tuple[int, float | None]:

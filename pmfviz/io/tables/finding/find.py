@@ -25,6 +25,7 @@ from pmfviz.io.tables.numbers import EMPTY, NUMBER
 Wishes = Mapping[Any, str]  # roles by name, by number from 1, or by a range such as "3-7"
 
 
+@np.errstate(all="ignore")  # a sign that overflows is simply not shown
 def find_layout(
     grid: Grid,
     header: bool | None,

@@ -132,7 +132,7 @@ class _Keys:
         """As where each spectrum brings its own."""
         assert self.axis is not None
         axis = self.columns.line(self.axis)
-        if not np.any(np.abs(line - axis) > np.abs(np.nanmedian(np.diff(axis))) / 2):
+        if not np.any(np.abs(line - axis) > np.abs(np.median(np.diff(axis[np.isfinite(axis)]))) / 2):
             return True
         pairs = self.ordered[self.axis :]
         alternating = len(pairs) % 2 == 0 and pairs[::2].all() and not pairs[1::2].any()
