@@ -30,9 +30,9 @@ def mean_angle(mixing, truth):
 
 
 def timed(method, *arguments, **options):
-    """The result and its seconds. What is quick runs again, since a first call warms caches."""
+    """The result and its least seconds over a few runs; the first one also imports and warms up."""
     times = []
-    while len(times) < 3 and sum(times) < 1:
+    while len(times) < 2 or (len(times) < 5 and sum(times) < 1):
         start = time.perf_counter()
         result = method(*arguments, **options)
         times.append(time.perf_counter() - start)
