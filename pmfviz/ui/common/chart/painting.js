@@ -16,6 +16,7 @@ const CALLOUT = "#d6479b"; // the colour of the annotations that move with a ges
 
 const canPaint = ({ data }) => data.every(({ type = "scatter" }) => PAINTED.has(type));
 const isList = (value) => Array.isArray(value) || ArrayBuffer.isView(value);
+const unmarked = (markup) => (markup.match(/[&<]/) ? new DOMParser().parseFromString(markup, "text/html").body.textContent : markup);
 
 // A colour scale as SHADES x RGBA bytes, and a function from a value to its place there.
 function shading(scale, rows, low, high) {
@@ -77,7 +78,7 @@ class Painter {
       else {
         if (mode.includes("lines")) this.line(trace, pixels, boldness, resting?.line?.color);
         if (mode.includes("markers")) this.markers(trace.marker ?? {}, resting?.marker, pixels, size);
-        if (mode.includes("text")) pixels.forEach(([x, y], i) => this.write(trace.text[i], x, y - 14, trace.textfont?.color?.[i]));
+        if (mode.includes("text")) this.labels(trace, pixels);
       }
     }
     pen.restore();
@@ -163,9 +164,14 @@ class Painter {
     Object.assign(this.pen, { imageSmoothingEnabled: false }).drawImage(sheet, 0, 0, 1, 1);
   }
 
+  labels({ text, textposition = "top", textfont: { color, weight } = {} }, pixels) {
+    const { font } = this.cell.plot._fullLayout, drop = (textposition.startsWith("bottom") ? 1.25 : -1.25) * font.size;
+    pixels.forEach(([x, y], i) => this.write(unmarked(text[i]), x, y + drop, isList(color) ? color[i] : color, { ...font, weight }));
+  }
+
   write(text, x, y, colour, font = this.cell.plot._fullLayout.font) {
-    const look = { font: `${font.size}px ${font.family}`, textAlign: "center", textBaseline: "middle" };
-    Object.assign(this.pen, look, { fillStyle: colour?.length > 1 ? colour : font.color }).fillText(text, x, y);
+    const look = { font: `${font.weight ?? "normal"} ${font.size}px ${font.family}`, textAlign: "center", textBaseline: "middle" };
+    Object.assign(this.pen, look, { fillStyle: colour ?? font.color }).fillText(text, x, y);
   }
 
   callout({ x, y, z, ax, ay, text, bgcolor }) {
@@ -178,8 +184,7 @@ class Painter {
 
   title({ text = "", subtitle }) {
     const { width, height, title: { font } } = this.cell.plot._fullLayout, top = 0.015 * height;
-    const plain = (markup) => (markup.match(/[&<]/) ? new DOMParser().parseFromString(markup, "text/html").body.textContent : markup);
-    this.write(plain(text), width / 2, top + 0.45 * font.size, null, font);
-    this.write(plain(subtitle?.text ?? ""), width / 2, top + 1.55 * font.size, null, { ...font, size: 0.7 * font.size });
+    this.write(unmarked(text), width / 2, top + 0.45 * font.size, null, font);
+    this.write(unmarked(subtitle?.text ?? ""), width / 2, top + 1.55 * font.size, null, { ...font, size: 0.7 * font.size });
   }
 }
