@@ -10,7 +10,6 @@ from torch import Tensor
 
 from pmfviz.geometry.polytope import Polytope
 
-ITERATIONS = 10_000
 _WEAKEST = 60.0  # singular value
 _FIRST_SPREAD = 0.3  # of each source
 

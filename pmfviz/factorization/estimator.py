@@ -206,7 +206,7 @@ class PMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _validated(self, X: Any, **options: Any) -> Any:
         """scikit-learn's checks, without their loss of a mask or of the columns' names."""
         if np.ma.isMaskedArray(X):
-            X = X.astype(np.float64).filled(np.nan)
+            X = np.ma.filled(X.astype(np.float64), np.nan)
         values = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", **options)
         return X if hasattr(X, "columns") else values
 

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 from pmfviz.arrays import as_matrix
+from pmfviz.factorization.observations import Observations
 from pmfviz.factorization.result import Factorization
 from pmfviz.figures.charts import recovery_figures
 from pmfviz.figures.domains import domains, polytope_figure
@@ -88,18 +90,18 @@ def plot_scattering(
 
 
 def plot_factorization(
-    data: Any, fit: Factorization, polytope: Polytope, axes: Sequence[int] = (0, 1, 2)
+    data: Any, fit: Factorization, polytope: Polytope | None = None, axes: Sequence[int] = (0, 1, 2)
 ) -> FigurePair:
     """Draw the data in the fitted image of the polytope, beside the unmixed sources.
 
     Parameters
     ----------
     data : array-like of shape (N, M)
-        What was factorized.
+        What was factorized. Gaps are filled from the fit, and blank rows are left out.
     fit : Factorization
         From `factorize`.
-    polytope : Polytope
-        The polytope of that fit.
+    polytope : Polytope, optional
+        By default the polytope of that fit.
     axes : sequence of int, default (0, 1, 2)
         Above three dimensions, the two or three coordinates to show, from 0.
 
@@ -113,14 +115,16 @@ def plot_factorization(
     >>> import pmfviz as pv
     >>> square = pv.polytope("antisparse", 2)
     >>> data = pv.mix(pv.sample(square, 50, "scattered", seed=0), seed=0).data
-    >>> mixed, recovered = pv.plot_factorization(data, pv.factorize(data, square), square)
+    >>> mixed, recovered = pv.plot_factorization(data, pv.factorize(data, square))
     """
-    view = view_of(require_polytope(polytope), tuple(axes))
-    data = fit.normalized(as_matrix(data, "data"))
-    mixtures = mixture_figure(data, view, fit.mixing, fit.offset)
-    return FigurePair(
-        map(go.Figure, [mixtures, cloud_figure(fit.unmixed, view, "Recovered", RECOVERED)])
-    )
+    view = view_of(require_polytope(polytope or fit.polytope), tuple(axes))
+    values = Observations.of(data).arranged(fit.model.features, len(fit.mixing)).values
+    found = fit.model.unmix(values)
+    missing = np.isnan(values) | np.isin(values, fit.model.codes)
+    whole = np.delete(np.where(missing, found.reconstruction, values), found.blank, axis=0)
+    mixtures = mixture_figure(fit.normalized(whole), view, fit.mixing, fit.offset)
+    sources = cloud_figure(np.delete(fit.unmixed, fit.blank, axis=0), view, "Recovered", RECOVERED)
+    return FigurePair(map(go.Figure, [mixtures, sources]))
 
 
 def plot_recovery(result: "RecoveryMap") -> FigurePair:

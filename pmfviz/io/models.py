@@ -20,6 +20,7 @@ MODEL_FILE = "model.json"
 VERSION = 1
 MAX_BYTES = 100 << 20
 _FORMAT = "pmfviz model"
+_LONGEST_CAUSE = 200  # characters; a cause may quote the file
 # Spelt out, so that a new field of `Settings` cannot change the format unnoticed.
 _SETTINGS = (
     *("offset", "normalize", "nonnegative", "noise"),
@@ -79,25 +80,32 @@ def load_model(source: Any) -> Model:
     file = open_file(source, MAX_BYTES)
     try:
         fields = json.loads(file.content)
-    except (ValueError, RecursionError):
-        fields = None
-    if not isinstance(fields, dict) or fields.get("format") != _FORMAT:
-        raise InputError(
-            f"{file.name} is no model, or only a part of one. Models come from `fit.save`, and "
-            "from `pmfviz factorize --save-model`."
-        )
-    try:
+        if fields["format"] != _FORMAT:
+            raise ValueError(f'its format is not "{_FORMAT}"')
         version = as_count(fields["version"], "version")
         if version <= VERSION:
             return _model(fields)
     except LimitError:
         raise
-    except (ValueError, KeyError, TypeError, OverflowError) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).split(". ")[0]
-        raise InputError(f"{file.name} is a damaged model: {cause[:200].rstrip('.')}.") from None
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
+        raise InputError(
+            f"{file.name} is no model, or a damaged one: {_cause(error)}. Models come from "
+            "`fit.save`, and from `pmfviz factorize --save-model`."
+        ) from None
     raise InputError(
         f"{file.name} is of format {version}, from a later pmfviz. Upgrade to open it."
     )
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, KeyError):
+        return f"{error} is missing"
+    if isinstance(error, json.JSONDecodeError):
+        return f"it is not valid JSON at line {error.lineno}, column {error.colno}"
+    if isinstance(error, UnicodeError):
+        return "it is not UTF-8 text"
+    # A second sentence would be advice for callers of the library.
+    return str(error).split(". ")[0].rstrip(".")[:_LONGEST_CAUSE]
 
 
 def _description(polytope: Polytope) -> dict[str, Any]:
@@ -140,6 +148,8 @@ def _model(fields: dict[str, Any]) -> Model:
 
 def _settings(stored: dict[str, Any]) -> Settings:
     settings = Settings(**{name: stored[name] for name in _SETTINGS})
+    if settings.seed is not None:
+        as_count(settings.seed, "seed", lowest=0)
     for name in _SETTINGS:
         if getattr(settings, name) != stored[name]:  # as when "false" is taken for true
             raise ValueError(f"its setting {name} cannot be {stored[name]!r}")

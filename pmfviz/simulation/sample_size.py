@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import ceil, log2
+from typing import Any
 
 import numpy as np
 
@@ -54,7 +55,7 @@ def samples_to_recover(
     most: int = 50_000,
     seed: int = 0,
     progress: Progress | None = None,
-    **sampler: float,
+    **sampler: Any,
 ) -> SampleSize:
     """Double the number of random samples until Det-Max recovers them in enough trials.
 
