@@ -26,6 +26,7 @@ import psutil
 from pmfviz.errors import LimitError, SolveError, Stopped
 
 _REPORT_EVERY = 0.1  # seconds
+_CENSUS_EVERY = 1.0  # seconds; finding a worker's children means reading every process's entry
 _LONG_JOB = 1.0  # seconds, after which nobody should wait for a job's worker to come free
 LARGE_GIGABYTES = 1.0  # a worker that stays larger after its job is not kept
 
@@ -61,6 +62,8 @@ class Worker:
             process_group=0,
         )
         self._process.nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
+        self._members: list[psutil.Process] = [self._process]
+        self._next_census = time.monotonic() + _CENSUS_EVERY
         self._news: SimpleQueue[Message | None] = SimpleQueue()
         self._orders: SimpleQueue[Message | None] = SimpleQueue()
         # Pipes block, and a job must stay stoppable while its worker starts or a table travels.
@@ -85,25 +88,26 @@ class Worker:
     def pause(self, paused: bool) -> None:
         if paused != self._paused:
             self._paused = paused
-            with suppress(psutil.NoSuchProcess):
-                (self._process.suspend if paused else self._process.resume)()
+            _each(
+                _family(self._process), psutil.Process.suspend if paused else psutil.Process.resume
+            )
 
     def ask_to_stop(self) -> None:
         self._orders.put(_STOP)
         self.pause(False)
 
     def gigabytes(self) -> float:
-        with suppress(psutil.NoSuchProcess):
-            return self._process.memory_info().rss / 1e9
-        return 0.0
+        if time.monotonic() > self._next_census:
+            self._members = _family(self._process)
+            self._next_census = time.monotonic() + _CENSUS_EVERY
+        return sum(_each(self._members, lambda member: member.memory_info().rss)) / 1e9
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
 
     def end(self) -> None:
-        with suppress(psutil.NoSuchProcess):
-            self._process.kill()
+        _each(_family(self._process), psutil.Process.kill)
         self._orders.put(None)
         self._process.wait()
 
@@ -188,13 +192,34 @@ def serve() -> None:
                 stop = threading.Event()
                 tasks.put((order, stop))
             del order
-        os._exit(0)
+        _leave()
 
     threading.Thread(target=listen, daemon=True).start()
     with suppress(BrokenPipeError):
         while True:
             _send(pipe, _perform(*tasks.get(), pipe))
+    _leave()
+
+
+def _leave() -> None:
+    _each(psutil.Process().children(recursive=True), psutil.Process.kill)
     os._exit(0)
+
+
+def _family(process: psutil.Process) -> list[psutil.Process]:
+    """A task may start processes of its own, as a large hull does."""
+    with suppress(psutil.NoSuchProcess):
+        return [process, *process.children(recursive=True)]
+    return []
+
+
+def _each(processes: list[psutil.Process], action: Callable[[psutil.Process], Any]) -> list[Any]:
+    """The results for those that are still there."""
+    results = []
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            results.append(action(process))
+    return results
 
 
 def _perform(order: Message, stop: threading.Event, pipe: IO[bytes]) -> Message:

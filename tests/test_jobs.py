@@ -23,6 +23,11 @@ def until(condition):
     raise AssertionError("it never came true")
 
 
+def until_gone(pid):
+    with suppress(psutil.NoSuchProcess):
+        until(lambda: psutil.Process(pid).status() == psutil.STATUS_ZOMBIE)
+
+
 def begun(task, **options):
     """A job that has told its process's id."""
     job = Job(task, **options)
@@ -168,6 +173,17 @@ while not (job.wait(0.01) or job.so_far): pass
 print(job.so_far, flush=True)
 os.kill(os.getpid(), signal.SIGKILL)
 """
-    worker = int(subprocess.run([sys.executable, "-c", script], stdout=subprocess.PIPE).stdout)
-    with suppress(psutil.NoSuchProcess):
-        until(lambda: psutil.Process(worker).status() == psutil.STATUS_ZOMBIE)
+    until_gone(int(subprocess.run([sys.executable, "-c", script], stdout=subprocess.PIPE).stdout))
+
+
+def test_a_tasks_own_process_counts_and_is_ended_too():
+    def task(progress):
+        script = "import time; hoard = b'x' * 700_000_000; time.sleep(600)"
+        child = subprocess.Popen([sys.executable, "-c", script])
+        progress(0, child.pid)
+        child.wait()
+
+    job = Job(task, caps=Caps(gigabytes=0.6))
+    with pytest.raises(LimitError, match="GB"):
+        job.result()
+    until_gone(job.so_far)

@@ -1,10 +1,15 @@
 import socket
+import sys
 import tomllib
+from contextlib import closing
+from functools import partial
+from http.client import HTTPConnection
 from types import SimpleNamespace
 
 import psutil
 import pytest
 import streamlit.web.cli
+from driving import serving
 from truths import ROOT
 
 from pmfviz.launcher import allowed_hosts, serve
@@ -43,3 +48,39 @@ def test_a_class_reaches_the_machine_under_its_own_names():
 def test_a_proxy_is_named_in_the_environment(monkeypatch):
     monkeypatch.setenv("STREAMLIT_SERVER_ALLOWED_HOSTS", "pmf.school.test *.lab.test")
     assert set(allowed_hosts("localhost")) == LOCAL | {"pmf.school.test", "*.lab.test"}
+
+
+# The server ends at once if it tries to look up one of this machine's addresses.
+WITHOUT_LOOKUP = """
+import os, runpy, sys
+from streamlit import net_util
+net_util.get_external_ip = net_util.get_internal_ip = lambda: os._exit(1)
+runpy.run_module(sys.argv.pop(1), run_name="__main__")
+"""
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["pmfviz --no-browser --port", "streamlit run app.py --server.headless=1 --server.port"],
+)
+def test_a_running_server_refuses_other_names_and_origins(words):
+    with serving([sys.executable, "-c", WITHOUT_LOOKUP, *words.split()], ROOT) as (address, server):
+        own = address.removeprefix("http://")
+
+        def status(path, **headers):
+            with closing(HTTPConnection(own, timeout=60)) as connection:
+                connection.request("GET", path, headers=headers)
+                return connection.getresponse().status
+
+        socket_headers = {
+            "Connection": "Upgrade",
+            "Upgrade": "websocket",
+            "Sec-WebSocket-Version": "13",
+            "Sec-WebSocket-Key": "A" * 22 + "==",
+        }
+        stream = partial(status, "/_stcore/stream", **socket_headers)
+        assert (status("/"), status("/", Host="other.test")) == (200, 403)
+        assert stream(Origin="http://other.test") == 403
+        assert stream(Origin="http://other.test", Host="other.test") == 403
+        assert stream(Origin=address) == 101
+        assert server.poll() is None

@@ -1,10 +1,12 @@
 """The long work on a scene. It runs in workers, which have no use for Streamlit."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 import pmfviz as pv
+from pmfviz.errors import InputError
 from pmfviz.factorization.scores import allowed_alignment
 from pmfviz.figures.factors import cloud_figure
 from pmfviz.figures.traces import Figure
@@ -12,10 +14,10 @@ from pmfviz.figures.view import View
 from pmfviz.geometry.john import JohnCertificate
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.geometry.stopping import watching
+from pmfviz.geometry.symmetry import remembered_symmetry
 from pmfviz.io.scenes import Scene
 from pmfviz.progress import Progress, portion
 from pmfviz.scattering.check import check_scattering
-from pmfviz.scattering.guarantee import guarantee
 from pmfviz.scattering.report import ScatteringReport
 
 _DRAWING = 0.2  # the share of the bar that the sampler gets
@@ -30,7 +32,7 @@ class DrawnRival:
     figures: list[Figure]
 
 
-def draw(scene: Scene, progress: Progress | None) -> Scene:
+def draw(scene: Scene, progress: Progress) -> Scene:
     """The scene, now holding its polytope and samples."""
     with watching(progress):
         scene.samples  # noqa: B018
@@ -39,12 +41,13 @@ def draw(scene: Scene, progress: Progress | None) -> Scene:
 
 def check(scene: Scene, progress: Progress) -> tuple[Scene, ScatteringReport]:
     """The scene comes back holding all that was found out about its polytope on the way."""
-    draw(scene, portion(progress, 0, _DRAWING))
-    report = check_scattering(
-        scene.samples, scene.polytope, progress=portion(progress, _DRAWING, 1)
-    )
-    guarantee(report, scene.polytope)
-    return scene, report
+    # What is left unfinished here the page would work out in the server, so a Stop ends it all.
+    with watching(portion(progress, 0, _DRAWING)):
+        samples, shape = scene.samples, scene.polytope
+        shape.ellipsoid  # noqa: B018
+        with suppress(InputError):  # the verdict says why its shape cannot be tested
+            remembered_symmetry(shape, False)
+    return scene, check_scattering(samples, shape, progress=portion(progress, _DRAWING, 1))
 
 
 def certify(shape: Polytope, progress: Progress) -> JohnCertificate:
@@ -55,7 +58,7 @@ def certify(shape: Polytope, progress: Progress) -> JohnCertificate:
 def search_rival(scene: Scene, view: View, progress: Progress) -> list[DrawnRival]:
     """One rival, or none."""
     shape, samples = scene.polytope, scene.samples
-    rival = pv.find_rival(samples, shape)
+    rival = pv.find_rival(samples, shape, progress=progress)
     if rival is None:
         return []
     mixing = np.linalg.inv(rival.map)
