@@ -96,7 +96,7 @@ def air_quality(folder):
         row(
             path.stem.removeprefix("Dataset-")[: -len("_con")],
             "{:,} x {:,}".format(*data.shape),
-            f"{ours:.2f} in {our_time:.2g} s",
+            f"{ours:.2f} in {our_time:.2g} s, {found.status}",
             f"{theirs:.2f} in {their_time:.2g} s",
             f"{ours / theirs:.2f}",
         )
