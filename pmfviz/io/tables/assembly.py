@@ -2,24 +2,20 @@
 
 import re
 from collections import defaultdict
-from typing import Any
 
 import numpy as np
 
 from pmfviz.arrays import Array, Indices, blocks
 from pmfviz.errors import InputError
-from pmfviz.io.tables.finding import signs
-from pmfviz.io.tables.finding.columns import BESIDE, EMPTY_COLUMN
-from pmfviz.io.tables.finding.headings import spelled_axis
-from pmfviz.io.tables.finding.keys import REPEAT
-from pmfviz.io.tables.finding.layout import ON_REQUEST, Layout, Role, unique_names
-from pmfviz.io.tables.finding.rows import titles
-from pmfviz.io.tables.grid import EXACT_WHOLE, Grid
-from pmfviz.io.tables.numbers import ABSENT, BELOW, EMPTY, NUMBER, WORD
+from pmfviz.io.tables.finding.columns import BESIDE
+from pmfviz.io.tables.finding.layout import Layout, Role
+from pmfviz.io.tables.grid import Grid
+from pmfviz.io.tables.margins import margins
+from pmfviz.io.tables.numbers import ABSENT, BELOW, NUMBER, WORD
 from pmfviz.io.tables.table import SetAside, Table, counted, spans
 
 # A value below a detection limit counts as half the limit, with 5/6 of the limit as its
-# uncertainty: the rule of Polissar and others (1998), which receptor modelling follows.
+# uncertainty: the usual rule in receptor modelling.
 _BELOW_VALUE, _BELOW_SIGMA = 1 / 2, 5 / 6
 _FAULTS_SHOWN = 3
 
@@ -39,17 +35,20 @@ def assemble(grid: Grid, layout: Layout, transpose: bool, forgiving: bool) -> Ta
     if (below := kinds == BELOW).any():
         sigma = np.full_like(values, np.nan) if sigma is None else sigma
         notes += _halve_limits(grid, layout, below, values, sigma)
-    aside = [
-        SetAside(layout.names[column], use.reason)
-        for column, use in layout.columns.items()
-        if use != EMPTY_COLUMN or layout.headings[column]
-    ]
-    described: dict[str, Any] = (_by_columns if transpose else _by_rows)(grid, layout)
-    if transpose:
+    if layout.period:
+        values = values.reshape(-1, layout.period)
+        sigma = None if sigma is None else sigma.reshape(values.shape)
+    elif transpose:
         values = np.ascontiguousarray(values.T)
         sigma = None if sigma is None else np.ascontiguousarray(sigma.T)
+    uses = layout.columns.items()
     return Table(
-        values, set_aside=tuple(aside), notes=(*notes, *layout.doubts), sigma=sigma, **described
+        values,
+        set_aside=tuple(SetAside(layout.names[c], use.reason) for c, use in uses if use.reason),
+        notes=(*notes, *layout.doubts),
+        pixels=None if transpose and not layout.period else layout.pixels,
+        sigma=sigma,
+        **margins(grid, layout, transpose)._asdict(),
     )
 
 
@@ -147,88 +146,9 @@ def _passed_over(grid: Grid, layout: Layout) -> list[str]:
     for row, use in sorted(layout.rows.items()):
         if use.role == Role.IGNORED:
             groups[use.reason].append(row + 1)
-        elif (
-            np.any(grid.kinds[row, layout.value_columns] == NUMBER) and use.role != Role.UNCERTAINTY
-        ):
-            notes.append(f"The numbers in row {row + 1} were taken as names.")
+        elif use.role != Role.UNCERTAINTY and NUMBER in grid.kinds[row, layout.value_columns]:
+            notes.append(f"The numbers in row {row + 1} were taken as names, not values.")
     if groups:
         listed = "; ".join(f"{spans(rows)} ({reason})" for reason, rows in groups.items())
         notes.append(f"Rows left out: {listed}.")
     return notes
-
-
-def _by_rows(grid: Grid, layout: Layout) -> dict[str, Any]:
-    """The names, axis, labels and pixels of a table whose rows are the samples."""
-    columns = layout.value_columns
-    names = [layout.names[column] for column in columns]
-    axis, axis_name = spelled_axis([layout.headings[column] for column in columns])
-    if grid.axis is not None:
-        axis, axis_name = grid.axis[columns], grid.axis_name
-    for row in layout.rows_with(Role.AXIS)[:1]:
-        axis, axis_name = grid.values([row], columns)[0], titles(grid, np.array([row]))[0]
-    labels = {
-        layout.names[column]: _label_column(grid, layout, column)
-        for column, use in layout.columns.items()
-        if use.role in (Role.LABEL, Role.AXIS) or (use.reason == ON_REQUEST and grid.pixels is None)
-    }
-    declared = grid.axis is not None or bool(layout.rows_with(Role.AXIS))
-    found = _described(names, axis, axis_name, declared)
-    return found | {"labels": labels, "pixels": layout.pixels}
-
-
-def _by_columns(grid: Grid, layout: Layout) -> dict[str, Any]:
-    """The same of a table whose columns are the samples."""
-    columns, axes = layout.value_columns, layout.columns_with(Role.AXIS)
-    # An index says least about a feature, and a summary nothing.
-    lines = {column: grid.values(layout.body, [column])[:, 0] for column in axes}
-    axes.sort(key=lambda column: signs.counts(lines[column]))
-    naming = [c for c in layout.columns_with(Role.LABEL) if c < columns[0]]
-    naming = [c for c in axes if not signs.counts(lines[c])] + naming + axes
-    naming += [c for c in layout.columns_with(Role.LABEL) if grid.kinds[layout.body[0], c] == WORD]
-    given = grid.text(layout.body, naming[0]) if naming else []
-    given = given or [f"feature {row + 1}" for row in layout.body - _rows_before(layout)]
-    axis, axis_name = spelled_axis(given if given[0][:1].isdigit() else [""])
-    if axes:
-        axis, axis_name = lines[axes[0]], _axis_heading(grid, layout, axes[0])
-    elif not axis_name:
-        axis = np.full(1, np.nan)  # bare numbers that are no axis are codes
-    labels = {}
-    if any(layout.headings[column] for column in columns):
-        labels["sample"] = np.array([layout.headings[column] for column in columns], dtype=object)
-    for row in layout.rows_with(Role.LABEL, Role.AXIS):
-        if row != layout.heading_row:
-            name = titles(grid, np.array([row]))[0]
-            texts = np.array(grid.text(row, columns), dtype=object)
-            labels[name if name and name not in labels else f"row {row + 1}"] = texts
-    return _described(unique_names(given, "feature"), axis, axis_name, bool(axes)) | {
-        "labels": labels
-    }
-
-
-def _rows_before(layout: Layout) -> int:
-    """Features without names keep their numbers when some are left out."""
-    asked = [row for row, use in layout.rows.items() if use == (Role.IGNORED, ON_REQUEST)]
-    return min([int(layout.body[0]), *asked])
-
-
-def _axis_heading(grid: Grid, layout: Layout, column: int) -> str:
-    """Where a spectrum's name stood over it, the axis is named in the row below."""
-    if REPEAT in layout.columns.values() and not layout.headings[column] and layout.body[0]:
-        return grid.text(layout.body[0] - 1, column)[0]
-    return layout.headings[column]
-
-
-def _described(names: list[str], axis: Array, axis_name: str, declared: bool) -> dict[str, Any]:
-    usable = len(axis) == len(names) and np.isfinite(axis).all() and not signs.counts(axis)
-    if usable and (declared or signs.is_ordered(axis)):
-        return {"names": tuple(names), "axis": axis, "axis_name": axis_name}
-    return {"names": tuple(names)}
-
-
-def _label_column(grid: Grid, layout: Layout, column: int) -> np.ndarray:
-    kinds = grid.kinds[layout.body, column]
-    if layout.columns[column].role == Role.LABEL or np.any((kinds > EMPTY) & (kinds != NUMBER)):
-        return np.array(grid.text(layout.body, column), dtype=object)
-    line = grid.values(layout.body, [column])[:, 0]
-    exact = np.all(np.abs(line) < EXACT_WHOLE) and signs.whole(line)
-    return line.astype(np.int64) if exact else line

@@ -18,6 +18,7 @@ _MISSING = re.compile(
 _BELOW = re.compile(r"(?:<=?|≤) ?(?:(?i:[lm][lod]?[dlq]|[dr]l)|(.+))|BDL|bdl")
 _TIDY = str.maketrans(
     {"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'", "\u200b": ""}
+    | dict(zip("０１２３４５６７８９．－", "0123456789.-", strict=True))
 )
 
 

@@ -213,6 +213,8 @@ def _one_table(source: Any, options: Options, attempt: Attempt | None) -> tuple[
     unread = [name for name in opened.unread if name != options.sigma_part]
     notes = (*table.notes, f"Not read: {listed(unread)}.") if unread else table.notes
     table = with_vectors(replace(table, part=opened.part, notes=notes), opened.vectors)
+    if layout.period:
+        return table, layout.body[:: layout.period] + 1
     return table, (layout.value_columns if transpose else layout.body) + 1
 
 

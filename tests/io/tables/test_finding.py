@@ -99,6 +99,16 @@ NAMED = {
     "extremes": lines(text(SITES, True), "", row("Min", VALUES.min(0)), row("Max", VALUES.max(0))),
     "statistics on top": lines(SITE_HEAD, row("Mittel", VALUES.mean(0).round(3)), SITE_BODY),
     "a sample named SD": lines(text(WORDS.rename(index={"ttt": "SD"}), True), "Total,1,2,3,4,5"),
+    "words among numeric ids": text(with_first(Vial=["QC1", *range(2, 20), "control"])),
+    "limits above an index": lines("n," + HEAD, "LOD,1,1,2,1,9", text(index=True, header=False)),
+    "R's row names, trailing tabs": (HEAD + "\n" + SITE_BODY)
+    .replace("\n", ",\n")
+    .replace(",", "\t"),
+    "settings to the left": lines(
+        "Setting,Value,," + HEAD,
+        *(f"Gain,4,,{r}" for r in ROWS[:12]),
+        *(f",,,{r}" for r in ROWS[12:]),
+    ),
     "a footnote": lines(text(), "Measured in 2024,,,,"),
     "a closing count": lines(text(), "20"),
     "summary columns": text(FRAME.assign(Mean=VALUES.mean(1), SD=VALUES.std(1)), True),
@@ -229,6 +239,7 @@ MEASUREMENTS = {
     "a major element first": np.column_stack([RANDOM.integers(900, 3000, 20), VALUES]),
     "sparse counts": RANDOM.poisson(0.7, (20, 12)).astype(float),
     "a bright first sample": VALUES * np.where(np.arange(20) == 0, 6, 1)[:, None],
+    "a dim first sample": VALUES * np.where(np.arange(20) == 0, 0.01, 1)[:, None],
     "two rows": VALUES[:2],
     "one column": VALUES[:, :1],
 }
@@ -238,7 +249,8 @@ MEASUREMENTS = {
 @pytest.mark.parametrize("header", [False, True])
 def test_measurements_that_look_like_more_are_all_kept(read, kind, header):
     frame = pd.DataFrame(MEASUREMENTS[kind]).add_prefix("Sample ")
-    np.testing.assert_array_equal(read(text(frame, header=header)).values, MEASUREMENTS[kind])
+    for content in (text(frame, header=header), text(frame, header=header).replace("\n", "\n\n")):
+        np.testing.assert_array_equal(read(content).values, MEASUREMENTS[kind])
 
 
 @settings(max_examples=150, deadline=None, derandomize=True)
@@ -275,13 +287,29 @@ def test_stage_positions_make_an_image_even_with_a_pixel_missing(read):
     assert table.pixels[1].tolist() == [7, 8, 9, -1, 10, 11, 12]
 
 
+def test_one_value_a_row_is_unstacked(read):
+    tidy = SITES.stack().rename_axis(["Sample", "Metal"]).rename("ppm").reset_index()
+    table = read(text(tidy))
+    np.testing.assert_array_equal(table.values, VALUES)
+    assert (table.names, table.labels["Sample"].tolist()) == (NAMES, SITES.index.tolist())
+    assert read(text(tidy), columns={"Metal": "label"}).values.shape == (100, 1)
+    y, x, band = np.indices((4, 5, 5)).reshape(3, -1)
+    scan = {"#X": x / 2, "#Y": y / 2, "#Wave": WAVES[band], "#Intensity": VALUES.ravel()}
+    table = read(text(pd.DataFrame(scan), sep="\t"))
+    np.testing.assert_array_equal(table.image(table.values), VALUES.reshape(4, 5, 5))
+    assert table.axis.tolist() == WAVES[:5].tolist()
+
+
 @pytest.mark.parametrize(
     ("content", "doubt"),
     [
         (text(FRAME.assign(Easting=RANDOM.normal(5e5, 1e3, 20))), "Easting"),
-        (lines(HEAD, "9000,7000,8000,3000,5000", BODY), "Row 2"),
-        (lines(text(), ",".join(map(str, VALUES.sum(0)))), "Row 22"),
+        (lines(HEAD, "9000,7000,8000,3000,5000", BODY), "row 2"),
+        (lines(text(), ",".join(map(str, VALUES.sum(0)))), "row 22"),
         (lines(text(), "", "Second batch", HEAD, *ROWS[:5]), "rows 25 to 29"),
+        (text(with_first(n=RANDOM.integers(900, 9000, 20)), header=False), "values: column 1"),
+        (lines("Cu,Zn,As,Pb,", BODY), "values: column 5"),
+        (text(with_first(nm=["about 400", *WAVES[1:]])), "values: row 2"),
     ],
 )
 def test_nothing_unlike_the_rest_passes_in_silence(read, content, doubt):
@@ -306,6 +334,7 @@ def test_nothing_unlike_the_rest_passes_in_silence(read, content, doubt):
         (text(FRAME.assign(Fe=[f"{k}%" for k in range(20)])), "holds '0%'"),
         ("a,b\n" + "1.5,n.d.\n" * 5 + "2.5,0.3\n" * 3, "holds 'n.d.'"),
         ("a;b\n1,234;2,345\n3,456;987\n", "ambiguous"),
+        (text(FRAME.round(2).assign(Fe="0.25"), sep=";", decimal=","), "column 'Fe' holds '0.25'"),
         ("a,b\n", "No column of numbers"),
         ("", "empty"),
     ],

@@ -11,6 +11,8 @@ from pmfviz.io.tables.finding.signs import beyond, mostly, probe
 from pmfviz.io.tables.grid import Grid
 from pmfviz.io.tables.numbers import ABSENT, EMPTY, MISSING, NUMBER, WORD
 
+_NO_NUMBERS = "No column of numbers was found. Save the table as plain numbers."
+
 
 class Block(NamedTuple):
     body: Indices
@@ -21,6 +23,8 @@ class Block(NamedTuple):
 
 def find_block(grid: Grid, ignored: Indices) -> Block:
     """Rows of text cut the grid into runs. The run with the most numbers is the table."""
+    if grid.texts is None or grid.names is not None:
+        return _whole(grid, ignored)
     is_number, is_word = grid.kinds >= NUMBER, grid.kinds == WORD
     filled = grid.kinds.max(axis=1) > EMPTY
     remarks = _comments(grid, is_word[:, 0], is_number)
@@ -45,6 +49,15 @@ def find_block(grid: Grid, ignored: Indices) -> Block:
     inside = filled & ~remarks
     inside[repeats] = False
     return Block(first + np.flatnonzero(inside[first : last + 1]), columns, filled, others)
+
+
+def _whole(grid: Grid, ignored: Indices) -> Block:
+    """An array or a data frame is a block already."""
+    body = np.setdiff1d(np.arange(len(grid.kinds)), ignored, assume_unique=True)
+    columns = np.flatnonzero(grid.kinds.max(axis=0, initial=EMPTY) >= NUMBER)
+    if not len(body) or not len(columns):
+        raise InputError(_NO_NUMBERS)
+    return Block(body, columns, np.ones(len(grid.kinds), dtype=bool), [])
 
 
 def has_letters(grid: Grid, row: int) -> bool:
@@ -73,7 +86,7 @@ def _typical(counts: np.ndarray) -> int:
 def _numeric_columns(is_number: Mask, is_word: Mask) -> Indices:
     counts = is_number.sum(axis=1)
     if not counts.any():
-        raise InputError("No column of numbers was found. Save the table as plain numbers.")
+        raise InputError(_NO_NUMBERS)
     rich = (counts > _typical(counts) / 2)[:, None]
     numbers, words = (is_number & rich).sum(axis=0), (is_word & rich).sum(axis=0)
     steady = (numbers >= words) & (2 * numbers >= numbers.max())

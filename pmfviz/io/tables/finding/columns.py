@@ -8,12 +8,12 @@ from pmfviz.arrays import Indices
 from pmfviz.io.tables.finding import signs
 from pmfviz.io.tables.finding.candidates import Candidates
 from pmfviz.io.tables.finding.headings import spelled_axis
-from pmfviz.io.tables.finding.keys import find_keys, find_map
-from pmfviz.io.tables.finding.layout import Layout, Role, Use
+from pmfviz.io.tables.finding.keys import find_keys
+from pmfviz.io.tables.finding.layout import LABELS, Layout, Role, Use
+from pmfviz.io.tables.finding.scans import find_map, find_stack
 from pmfviz.io.tables.grid import Grid
-from pmfviz.io.tables.numbers import ABSENT, BELOW, NUMBER, WORD
+from pmfviz.io.tables.numbers import ABSENT, BELOW, EMPTY, NUMBER, WORD, is_number
 
-EMPTY_COLUMN = Use(Role.IGNORED, "empty")
 BESIDE = Use(Role.IGNORED, "beside the table")
 _SUMMARY = Use(Role.LABEL, "a summary of the others")
 
@@ -22,6 +22,7 @@ _WITH_UNIT = re.compile(
 )
 _LAST_SUMMARIES = 8  # columns
 _ROWS_JUDGED = 40
+_FULL_HEIGHT = 0.75
 _TOTAL_SLACK = 0.02  # of a column that is named as a total
 
 
@@ -30,6 +31,8 @@ def find_column_roles(grid: Grid, layout: Layout, rows: Indices) -> None:
     _sort_out_text(grid, layout)
     if grid.pixels is not None:
         return  # a cube's columns are bands
+    if len(layout.value_columns):
+        find_stack(grid, layout)
     columns = layout.value_columns
     sample = grid.values(rows, columns)
     for step in (find_map, find_keys, _find_unlike_names, _find_summaries):
@@ -43,18 +46,28 @@ def _sort_out_text(grid: Grid, layout: Layout) -> None:
     """Columns that are empty, that lie beside the table, or that hold words."""
     kinds = grid.kinds[layout.body[0] : layout.body[-1] + 1]
     inside = np.isin(np.arange(layout.body[0], layout.body[-1] + 1), layout.body)[:, None]
-    numbers, words = ((test & inside).sum(axis=0) for test in (kinds >= NUMBER, kinds == WORD))
-    filled, height, apart = numbers + words, len(layout.body), False
-    for column in np.flatnonzero(2 * numbers <= height).tolist():
-        heading, sparse = layout.headings[column], 2 * filled[column] <= height
-        apart = apart or (not heading and not filled[column] and filled[:column].any())
-        if not filled[column]:
-            layout.columns[column] = EMPTY_COLUMN
-        elif (apart and sparse) or (not heading and signs.WILD * filled[column] <= height):
+    numbers, words, filled = (
+        np.count_nonzero(test(kinds, kind) & inside, axis=0)
+        for test, kind in ((np.greater_equal, NUMBER), (np.equal, WORD), (np.greater, EMPTY))
+    )
+    unheaded = np.array([not heading for heading in layout.headings])
+    blank = unheaded & (filled == 0)
+    # Blank columns part the grid into blocks, of which the table is the tallest.
+    blocks = np.cumsum(blank)
+    heights = np.zeros(blocks[-1] + 1)
+    np.maximum.at(heights, blocks, filled)
+    short = heights[blocks] < _FULL_HEIGHT * filled.max()
+    stray = unheaded & (signs.WILD * filled <= filled.max())
+    for column in np.flatnonzero(short | (2 * numbers <= len(layout.body))).tolist():
+        if column in layout.columns:
+            continue
+        if not numbers[column] + words[column]:
+            layout.columns[column] = Use(Role.IGNORED, "" if blank[column] else "empty")
+        elif short[column] or stray[column]:
             layout.columns[column] = BESIDE
         elif words[column] > numbers[column] and not _is_measured(grid, layout.body, column):
-            layout.columns[column] = Use(Role.LABEL, "labels")
-        elif not heading and signs.mostly(grid.kinds[layout.body, column] == ABSENT):
+            layout.columns[column] = LABELS
+        elif unheaded[column] and signs.mostly(grid.kinds[layout.body, column] == ABSENT):
             layout.columns[column] = BESIDE
 
 
@@ -64,7 +77,8 @@ def _is_measured(grid: Grid, body: Indices, column: int) -> bool:
     fractions = np.count_nonzero(grid.values(body[kinds == NUMBER], [column]) % 1)
     words = grid.text(body[kinds == WORD][:_ROWS_JUDGED], column)
     with_units = _WITH_UNIT.fullmatch(words[0]) and not signs.is_ordered(spelled_axis(words)[0])
-    return bool(fractions >= signs.FEW or BELOW in kinds or with_units)
+    other_mark = column > 0 and all(map(is_number, words))
+    return bool(fractions >= signs.FEW or BELOW in kinds or with_units or other_mark)
 
 
 def _find_unlike_names(columns: Candidates) -> None:
@@ -104,18 +118,3 @@ def _find_uncertainties(layout: Layout) -> None:
         words = re.split(r"[\W_]+", layout.headings[column])
         if len(named) <= len(others) and (len(named) > 1 or len(others) == 1 or others & {*words}):
             layout.columns[column] = Use(Role.UNCERTAINTY, "uncertainties")
-
-
-def doubt_wild_columns(grid: Grid, layout: Layout, rows: Indices) -> None:
-    """Units differ, so a column that dwarfs the others is kept; but never without a word."""
-    columns = layout.value_columns
-    if len(columns) < 2 * signs.FEW or grid.pixels is not None:
-        return
-    sample = np.abs(grid.values(rows, columns))
-    third_largest = np.sort(np.nan_to_num(np.fmax.reduce(sample)))[-signs.FEW]
-    if len(wild := columns[np.fmin.reduce(sample) > signs.APART * third_largest]):
-        layout.doubts.append(
-            "Far larger than the other columns, yet kept as values: "
-            f"{', '.join(layout.names[column] for column in wild)}. Give another role to any that "
-            "is no measurement."
-        )

@@ -48,18 +48,19 @@ def headings_in(grid: Grid, row: int, body: Indices) -> list[str]:
     texts[0] = texts[0].removeprefix("#").strip() or texts[0]
     # A matrix with both its axes has a filler in the corner.
     corner = grid.values([row], range(min(width, signs.FEW)))[0]
-    if (
-        len(corner) == signs.FEW
-        and corner[0] == 0
-        and signs.beyond(corner[:1], corner[1:], signs.WILD)
-    ):
+    apart = len(corner) == signs.FEW and signs.beyond(corner[:1], corner[1:], signs.WILD).any()
+    if apart and corner[0] == 0:
         texts[0] = ""
-    length = np.count_nonzero(grid.kinds[row] != ABSENT)
-    # R writes no heading over its row names.
-    if length < width and signs.mostly(grid.kinds[body, length] > EMPTY):
-        shifted = (grid.kinds[body, length] != WORD).any() or grid.kinds[body[0], 0] == WORD
-        return ["", *texts[:-1]] if shifted else texts
-    return texts
+    return ["", *texts[:-1]] if _lacks_its_corner(grid, row, body) else texts
+
+
+def _lacks_its_corner(grid: Grid, row: int, body: Indices) -> bool:
+    """R writes no heading over its row names, so that its first row is one cell short."""
+    if not len(body) or np.sum(grid.kinds[body[0]] != ABSENT) <= np.sum(grid.kinds[row] != ABSENT):
+        return False
+    unheaded = grid.kinds[body, np.flatnonzero(grid.kinds[row] > EMPTY).max(initial=-1) + 1]
+    # Words there are remarks, unless the rows' names are words too.
+    return signs.mostly(unheaded > EMPTY) and (NUMBER in unheaded or grid.kinds[body[0], 0] == WORD)
 
 
 def spelled_axis(names: list[str]) -> tuple[Array, str]:

@@ -1,4 +1,4 @@
-"""The numeric columns that order, number or place the rows, and so measure nothing."""
+"""The numeric columns that order or number the rows, and so measure nothing."""
 
 import re
 
@@ -13,26 +13,6 @@ from pmfviz.io.tables.finding.layout import Role, Use
 REPEAT = Use(Role.IGNORED, "repeats the axis")
 _CODE = Use(Role.LABEL, "an index or code")
 _TYPED_AS_CODE = re.compile(r"0\d+|\d{16,}")  # a number would lose some of these digits
-
-
-def find_map(columns: Candidates) -> None:
-    """Two leading columns that scan a grid are the positions of an image's pixels."""
-    body = columns.layout.body
-    for first in range(min(2, len(columns.places) - 1 - signs.FEW)):  # an index may precede them
-        seen = columns.sample[:, first : first + 2]
-        if np.sum(signs.ordered(seen, ties=True) & ~signs.ordered(seen)) != 1:
-            continue
-        pair = [columns.line(first), columns.line(first + 1)]
-        (xs, x), (ys, y) = (np.unique(line, return_inverse=True) for line in pair)
-        dense = min(len(xs), len(ys)) >= signs.FEW and len(xs) * len(ys) <= 2 * len(body)
-        if dense and all(len(each) == signs.FEW or signs.even(each) for each in (xs, ys)):
-            pixels = np.full((len(ys), len(xs)), -1)
-            pixels[y, x] = np.arange(len(body))
-            if np.count_nonzero(pixels >= 0) == len(body):
-                columns.layout.pixels = pixels
-                for index in (first, first + 1):
-                    columns.give(index, Use(Role.AXIS, "a position"))
-                return
 
 
 def find_keys(columns: Candidates) -> None:
@@ -132,7 +112,9 @@ class _Keys:
         """As where each spectrum brings its own."""
         assert self.axis is not None
         axis = self.columns.line(self.axis)
-        if not np.any(np.abs(line - axis) > np.abs(np.median(np.diff(axis[np.isfinite(axis)]))) / 2):
+        if not np.any(
+            np.abs(line - axis) > np.abs(np.median(np.diff(axis[np.isfinite(axis)]))) / 2
+        ):
             return True
         pairs = self.ordered[self.axis :]
         alternating = len(pairs) % 2 == 0 and pairs[::2].all() and not pairs[1::2].any()

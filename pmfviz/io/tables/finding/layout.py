@@ -21,7 +21,10 @@ class Role(StrEnum):
 
 class Use(NamedTuple):
     role: Role
-    reason: str = ""
+    reason: str = ""  # none where it is not worth a word
+
+
+LABELS = Use(Role.LABEL, "labels")
 
 
 @dataclass(eq=False)
@@ -35,7 +38,8 @@ class Layout:
     names: list[str] = field(default_factory=list)  # one for each column, all different
     heading_row: int | None = None
     limit_row: int | None = None  # of detection limits
-    pixels: np.ndarray | None = None  # filled with places in `body`
+    period: int = 0  # the rows of one sample, if the file has one value a row
+    pixels: np.ndarray | None = None  # filled with the samples' numbers
     doubts: list[str] = field(default_factory=list)
 
     @property

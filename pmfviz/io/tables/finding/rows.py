@@ -33,30 +33,34 @@ def titles(grid: Grid, rows: Indices) -> list[str]:
 def odd_titles(grid: Grid, body: Indices, count: int) -> list[bool]:
     """For the first rows: whether each has a title without a digit, where samples have one."""
     found = titles(grid, body[: count + _LABELS_COMPARED])
-    numbered = np.array([any(map(str.isdigit, title)) for title in found])
+    numbered = np.array([not title or any(map(str.isdigit, title)) for title in found])
     usual = signs.mostly(numbered[count:])
-    return [usual and bool(found[k]) and not numbered[k] for k in range(count)]
+    return [usual and not each for each in numbered[:count]]
 
 
-def take_in_faulty_ends(grid: Grid, block: Block, layout: Layout) -> None:
-    """A row of numbers that touches the table is a sample, even with a word for one of its values.
-
-    It joins the body so that its word is reported. A word in the place of an index is a title.
-    """
-    columns = np.intersect1d(layout.value_columns, block.columns)
+def take_in_ends(grid: Grid, block: Block, layout: Layout) -> bool:
+    """Add the rows that touch the block and are samples too; say whether there were any."""
+    columns, before = np.intersect1d(layout.value_columns, block.columns), len(layout.body)
     for step, row in ((-1, int(block.body[0])), (1, int(block.body[-1]))):
         while 0 <= (row := row + step) < len(grid.kinds) and row not in layout.rows:
-            kinds = grid.kinds[row, columns]
-            title = titles(grid, np.array([row]))[0]
-            if title.startswith("#") or signs.SUMMARY_NAME.fullmatch(title):
-                break
-            # Under the names, any row with a value is a sample; elsewhere it may be a note.
-            named = step < 0 and layout.heading_row is not None
-            numbers = np.count_nonzero(kinds >= NUMBER)
-            faulty = WORD in kinds and (named or 2 * numbers >= len(columns))
-            if not numbers or not (faulty or (named and not title)):
+            if not _is_sample(grid, layout, row, columns):
                 break
             layout.body = np.union1d(layout.body, [row])
+    return len(layout.body) > before
+
+
+def _is_sample(grid: Grid, layout: Layout, row: int, columns: Indices) -> bool:
+    """A word for one of its values must be reported, and a word among numeric ids is an id."""
+    kinds, title = grid.kinds[row, columns], titles(grid, np.array([row]))[0]
+    numbers = np.count_nonzero(kinds >= NUMBER)
+    if not numbers or title.startswith("#"):
+        return False
+    if WORD not in kinds and title:
+        return numbers == len(columns) > 1  # with one number, it is a setting
+    # Under the names, any row with a value is a sample; elsewhere it may be a note.
+    if layout.heading_row is not None and layout.heading_row < row < layout.body[0]:
+        return True
+    return WORD in kinds and 2 * numbers >= len(columns)
 
 
 def _take_out_summaries(grid: Grid, block: Block, layout: Layout) -> None:
@@ -82,17 +86,15 @@ def _is_plain_word(title: str) -> bool:
 
 def _take_out_leaders(grid: Grid, block: Block, layout: Layout, rows: Indices) -> None:
     """Rows between the names and the samples, such as detection limits or exposure times."""
-    body, columns = layout.body, block.columns
+    body, columns = layout.body, np.setdiff1d(block.columns, [*layout.columns]).astype(np.intp)
     count = min(_EDGE, len(body) // 2)
     others = grid.values(rows[rows >= body[count]], columns)
     least = np.fmin.reduce(others, initial=np.nan)
     first = body[:count].tolist(), titles(grid, body[:count]), odd_titles(grid, body, count)
     for row, title, odd_title in zip(*first, strict=True):
         line = grid.values([row], columns)[0]
-        unlike = len(others) > signs.FEW and (
-            signs.mostly(signs.beyond(line, others, signs.WILD))
-            or (len(line) >= signs.FEW and (np.all(line < least) or np.all(line == line[0])))
-        )
+        wild = len(others) > signs.FEW and signs.mostly(signs.beyond(line, others, signs.WILD))
+        flat = len(line) >= signs.FEW and (np.all(line < least) or np.all(line == line[0]))
         if signs.LIMIT_NAME.fullmatch(title):
             layout.limit_row = row
             layout.take_out([row], Use(Role.IGNORED, "detection limits"))
@@ -100,7 +102,7 @@ def _take_out_leaders(grid: Grid, block: Block, layout: Layout, rows: Indices) -
             layout.take_out([row], Use(Role.UNCERTAINTY, "uncertainties"))
         elif odd_title and _summarises_the_rest(grid, body[body >= row], columns):
             layout.take_out([row], _SUMMARY)
-        elif unlike and (odd_title or not block.filled[row + 1]):
+        elif (odd_title and (wild or flat)) or (wild and not block.filled[row + 1]):
             layout.take_out([row], Use(Role.IGNORED, "unlike the samples"))
         else:
             break
@@ -110,18 +112,3 @@ def _summarises_the_rest(grid: Grid, rows: Indices, columns: Indices) -> bool:
     """Whether the first of these rows is a statistic of the others."""
     lines = grid.values(rows, columns[-max(signs.FEW, _STATISTIC_CELLS // len(rows)) :])
     return signs.is_statistic(lines[0], lines[1:])
-
-
-def doubt_wild_ends(grid: Grid, layout: Layout, rows: Indices) -> None:
-    """A first or last row that dwarfs the others may be a sample, but is not taken in silence."""
-    body, columns = layout.body, layout.value_columns
-    if len(body) < signs.ORDERED_BY_DESIGN or grid.pixels is not None:
-        return
-    for row in (body[0], body[-1]):
-        line, others = grid.values([row], columns)[0], grid.values(rows[rows != row], columns)
-        total = signs.mostly(signs.beyond(line, others, 0)) and signs.is_statistic(line, others)
-        if total or signs.mostly(signs.beyond(line, others, signs.WILD)):
-            layout.doubts.append(
-                f"Row {row + 1} is far from the others, and was kept: give it another role if it "
-                "is no measurement."
-            )

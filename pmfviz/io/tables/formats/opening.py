@@ -119,7 +119,9 @@ def _text(file: File) -> str:
         if what := _MEDIA.get(family) or _MEDIA.get(kind):
             raise InputError(f"{file.name} is {what}, not a table.")
         hint = " An ENVI cube needs its .hdr file too." if file.suffix in cubes.ENVI_DATA else ""
-        raise InputError(f"{file.name} is no table in a known format ({FORMATS}).{hint}")
+        raise InputError(
+            f"{file.name} is neither text nor a table in a known format ({FORMATS}).{hint}"
+        )
     return file.text
 
 
