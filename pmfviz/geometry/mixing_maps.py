@@ -23,6 +23,7 @@ _BRIEF_STEPS = 150
 # A nearly round shape is near to symmetries that take no facet onto another. A brief search
 # that matches facets loosely finds those.
 _LOOSE = 0.2
+_BEYOND = 4  # times its misfit: what a rough reordering of the sources may mix them by
 _PLAIN_MIXING = 0.2  # a share of another source that no roughness of a map explains
 _MEASURED = 12  # the points that are likeliest to lie farthest out, by each of two bounds
 
@@ -71,16 +72,17 @@ class MixingMaps:
         for turn, error in matching.maps():
             roughest = max(roughest, error)
             matrix, mixing = self._matrix(turn)
+            if mixing <= _BEYOND * self.exact:
+                continue
+            moved = [self.facets @ turn, self.facets @ turn.T] if whole else [sources @ turn]
+            slip = float(np.linalg.norm(self.pinned @ turn - self.pinned))
+            misfit = max(self._misfit(np.vstack(moved)), slip)
             # An exact symmetry mixes if it mixes at all; a rough one, if beyond its roughness.
-            if mixing <= min(_PLAIN_MIXING, 4 * max(self.exact, error)):
+            if mixing <= min(_PLAIN_MIXING, _BEYOND * misfit):
                 continue
             any_mixes = True
-            points = (
-                np.vstack([self.facets @ turn, self.facets @ turn.T]) if whole else sources @ turn
-            )
-            misfit = max(self._misfit(points), np.linalg.norm(self.pinned @ turn - self.pinned))
             if misfit / 2 < self._best[1]:
-                self._best = matrix, float(misfit) / 2
+                self._best = matrix, misfit / 2
             if self._best[1] <= self.exact:
                 break
             if self._best[1] <= self.tol:

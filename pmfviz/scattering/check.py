@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from pmfviz.arrays import Array, as_matrix, as_number, unit_rows
-from pmfviz.errors import LimitError, Stopped
+from pmfviz.arrays import Array, as_count, as_matrix, as_number, unit_rows
+from pmfviz.errors import InputError, LimitError, Stopped
 from pmfviz.geometry.polytope import Polytope, require_polytope
 from pmfviz.geometry.stopping import watching
 from pmfviz.progress import Progress
@@ -29,6 +29,8 @@ def check_scattering(
     *,
     tol: float | None = None,
     time_limit: float = 30.0,
+    margin_within: float | None = None,
+    n_jobs: int = -1,
     progress: Progress | None = None,
 ) -> ScatteringReport:
     """Decide whether samples are sufficiently scattered in a polytope.
@@ -47,6 +49,12 @@ def check_scattering(
         the samples and the polytope were written, from 1e-9 to 0.01.
     time_limit : float, default 30
         After this many seconds, what is not proven is "undecided".
+    margin_within : float, optional
+        Above 6 dimensions a failure is shown long before the margin is known. With this, the
+        check goes on while the time lasts, until `margin_bounds` are this close.
+    n_jobs : int, default -1
+        How many processes share a proof that takes long, in 13 dimensions or more. -1 stands
+        for every core.
     progress : callable, optional
         Called with the share of the work that is done. Returning False ends it likewise.
 
@@ -63,6 +71,10 @@ def check_scattering(
     """
     time_limit = as_number(time_limit, "time_limit", 0, np.inf)
     tol = None if tol is None else as_number(tol, "tol", 1e-12, 0.1)
+    if margin_within is not None:
+        margin_within = as_number(margin_within, "margin_within", 0, 1)
+    if as_count(n_jobs, "n_jobs", lowest=-1) == 0:
+        raise InputError("n_jobs must be a number of processes, or -1 for every core.")
     if require_polytope(polytope).affine_dim > MAX_DIM:
         raise LimitError(f"Scattering is checked up to dimension {MAX_DIM}, not {polytope.dim}.")
     undecided, search, blur = Verdict.UNDECIDED, None, 0.0
@@ -78,7 +90,7 @@ def check_scattering(
         points = polytope.ellipsoid.frame.to_local(samples)
         points.clip(-_FARTHEST, _FARTHEST, out=points)
         search = Search(points, polytope.ellipsoid, report.tol, time_limit, watch)
-        explore(search, polytope, all_inside=not len(outside))
+        explore(search, polytope, not len(outside), margin_within, n_jobs)
     if len(report.outside) and not report.rounded:
         report = replace(report, ss1=Verdict.FAILS, ss2=Verdict.FAILS)
     return report if search is None else _concluded(report, search, blur)

@@ -10,7 +10,8 @@ from pmfviz.geometry.named import Cube, L1Ball, NamedPolytope
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.geometry.qhull import most_facets
 from pmfviz.geometry.stopping import checkpoint
-from pmfviz.scattering.cover import Cover
+from pmfviz.scattering.cover import Claim, Cover
+from pmfviz.scattering.crew import Crew
 from pmfviz.scattering.descent import descend_from_many
 from pmfviz.scattering.lazy_hull import outer_samples, settle_by_hull, spanning_samples
 from pmfviz.scattering.search import Search
@@ -19,6 +20,11 @@ _LARGEST_HULL_DIM = 6
 _CHEAP_HULL = 30_000  # facets, by the upper bound theorem
 _MOST_L1_DIM = 16  # each of the l1 ball's 2ʳ contacts needs boxes of its own
 _POOL = 1500
+_QUICK_PROOF_DIM = 12
+_PROOF_SHARE = 0.85  # of the time; the rest goes to the margin's lower bound
+_BRIEF = 2000  # boxes for each level, where the bound was not asked for
+_NEAR = 0.03  # from this near to the margin, the last level costs little more
+_CLOSEST = 1e-6
 
 
 def holds_every_vertex(points: Array, polytope: Polytope, tol: float) -> bool:
@@ -41,7 +47,9 @@ def holds_every_vertex(points: Array, polytope: Polytope, tol: float) -> bool:
     return bool(held[:-1].all())
 
 
-def explore(search: Search, polytope: Polytope, all_inside: bool) -> None:
+def explore(
+    search: Search, polytope: Polytope, all_inside: bool, margin_within: float | None, n_jobs: int
+) -> None:
     """Run the methods that suit the dimension, cheapest first."""
     points, dim = search.points, search.dim
     search.probe(np.vstack([np.eye(dim), -np.eye(dim)]))
@@ -61,12 +69,19 @@ def explore(search: Search, polytope: Polytope, all_inside: bool) -> None:
     pool = _pool(points)
     descend_from_many(search, points if len(points) <= 8 * _POOL else points[pool], 8 * dim)
     listable = not (isinstance(polytope, L1Ball) and dim > _MOST_L1_DIM)
-    if all_inside and listable and not search.fails:
+    provable = all_inside and listable
+    if provable and not search.fails:
         search.probe(search.contacts)
-        if not search.fails:
-            Cover(search, pool, search.contacts).prove_both(share=0.85)
-    if search.lower < 1 - search.tol and search.upper > 0:
-        _bound_from_below(search, pool, decided=search.fails or not all_inside)
+    with Crew(n_jobs) as crew:
+        if provable and not search.fails:
+            if dim > _QUICK_PROOF_DIM:  # so that a proof that is stopped leaves a bound
+                _raise_lower_bound(search, crew, pool, 0.0, _BRIEF)
+            if crew.prove(Cover(search, pool, search.contacts), Claim(1.0, _PROOF_SHARE)):
+                search.lower = max(search.lower, 1 - search.tol)
+                search.no_strays = search.stray is None
+                return
+        brief = margin_within is None and (search.fails or not all_inside)
+        _raise_lower_bound(search, crew, pool, margin_within or 0.0, _BRIEF if brief else np.inf)
 
 
 def _pool(points: Array) -> Indices:
@@ -76,10 +91,18 @@ def _pool(points: Array) -> Indices:
     return outer_samples(points, min(2 * _POOL, 10**9 // points.size))
 
 
-def _bound_from_below(search: Search, pool: Indices, decided: bool) -> None:
-    """Prove ever higher levels: briefly if the verdict is known, else for the time left."""
+def _raise_lower_bound(
+    search: Search, crew: Crew, pool: Indices, gap: float, most_boxes: float
+) -> None:
+    """Prove ever higher levels, until the bounds are within `gap` or a proof runs out."""
     cover = Cover(search, pool, np.empty((0, search.dim)))
-    for share in (0.5 / np.sqrt(search.dim), 0.4, 0.55, 0.7, 0.8, 0.9, 0.95, 0.99):
-        level = share * min(search.upper, 1)
-        if level > search.lower and not cover.prove_level(level, 2000 if decided else np.inf):
+    # The work grows steeply with the level, so small steps waste the least on the last one.
+    step = 0.3 if most_boxes == _BRIEF else 0.12
+    while (upper := min(search.upper, 1)) - search.lower > max(gap, _CLOSEST) and upper > 0:
+        level = max(search.lower + step * (upper - search.lower), 0.5 * upper / search.dim**0.5)
+        if upper - level < max(gap, _NEAR * upper):
+            level = upper - max(0.99 * gap, _CLOSEST / 2)
+        if crew.prove(cover, Claim(level, 1.0, most_boxes)):
+            search.lower = level
+        elif search.upper >= level:  # otherwise a deeper dip was found, and the aim is lower
             return

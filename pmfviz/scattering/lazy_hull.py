@@ -7,6 +7,7 @@ from pmfviz.geometry.hulls import support
 from pmfviz.geometry.qhull import convex_hull
 from pmfviz.geometry.stopping import checkpoint
 from pmfviz.scattering.search import Search
+from pmfviz.subsampling import some_rows
 
 _FLAT_WIDTH = 1e-7  # thinner hulls are beyond Qhull
 _COPLANAR = 1e-12
@@ -55,8 +56,12 @@ def settle_by_hull(search: Search, spanning: Indices) -> None:
         near = distances <= (search.upper if search.fails else max(search.upper, 1) + search.tol)
         # The pieces of one facet share their plane, and thousands may lie on a facet of P.
         planes = np.unique(hull.equations[near].round(14), axis=0)
-        heights, farthest = search.probe(planes[:, :-1])
-        beyond = (heights > _COPLANAR - planes[:, -1]) & ~np.isin(farthest, tried)
+        # A few new samples mend most facets, and every one makes the next hull dearer.
+        for some in (some_rows(planes, len(chosen)), planes):
+            heights, farthest = search.probe(some[:, :-1])
+            beyond = (heights > _COPLANAR - some[:, -1]) & ~np.isin(farthest, tried)
+            if beyond.any() or len(some) == len(planes):
+                break
         if not beyond.any():
             search.probe_facets(planes[:, :-1])
             search.no_strays = search.stray is None

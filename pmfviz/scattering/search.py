@@ -72,7 +72,10 @@ class Search:
     def has_time(self, share: float = 1.0) -> bool:
         """Whether less than `share` of the time limit is spent. Raises `Stopped` if asked to."""
         self._watch.check()
-        return time.monotonic() - self._watch.start < share * self._time_limit
+        return self.time_left(share) > 0
+
+    def time_left(self, share: float) -> float:
+        return share * self._time_limit - (time.monotonic() - self._watch.start)
 
     def report(self, done: float) -> None:
         """Tell the caller how far the proof is. The time that is spent counts too."""

@@ -47,7 +47,21 @@ def test_mistakes_are_explained(text, message):
         pv.Polytope.parse(text)
 
 
-PIECES = [*"xy|()+-*/,;=0123. \n", "<=", ">=", "1e300", "1e-300", "abs", "|x|<=1;", "|y|<=1;"]
+PIECES = [
+    *"xy|()+-*/,;=0123. \n",
+    "<=",
+    ">=",
+    "1e300",
+    "1e-300",
+    "abs",
+    "sqrt(",
+    "tan(",
+    "pi",
+    "√",
+    "°",
+    "|x|<=1;",
+    "|y|<=1;",
+]
 
 
 @settings(max_examples=500)
@@ -61,3 +75,29 @@ def test_the_builder_makes_the_mixed_polytope():
     built = pv.feature_polytope(3, nonnegative=[2], sparse_groups=[(0, 1), (1, 2)])
     assert len(built.vertices) == 6
     assert same_rows(built.vertices, pv.Polytope.parse(MIXED).vertices)
+
+
+@pytest.mark.parametrize(
+    ("bound", "value"),
+    [
+        ("sqrt(3)/2", 3**0.5 / 2),
+        ("2 sqrt(2)", 8**0.5),
+        ("√2/2", 0.5**0.5),
+        ("2π", 2 * np.pi),
+        ("cos(pi/6)", 3**0.5 / 2),
+        ("Sin(30°) + cos(pi/2)", 0.5),
+        ("tan(pi/4) sqrt(1 + sqrt(9))", 2),
+    ],
+)
+def test_constants_are_computed(bound, value):
+    segment = pv.Polytope.parse(f"0 <= x <= {bound}")
+    assert segment.vertices.max() == pytest.approx(value, rel=1e-14)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["sqrt(x) <= 1", "|x| <= sqrt(-1)", "|x| <= tan(pi/2)", "|x| <= 1/2pi", "|x|, |pi| <= 1"],
+)
+def test_constants_without_one_meaning_are_refused(text):
+    with pytest.raises(pv.InputError, match="Cannot read"):
+        pv.Polytope.parse(text)

@@ -3,6 +3,7 @@ import pytest
 from truths import MIXED, affine_map
 
 import pmfviz as pv
+from pmfviz.geometry.barrier import solve_with_barrier
 from pmfviz.geometry.john import john_certificate, solve_with_cvxpy
 from pmfviz.geometry.named import NAMES
 
@@ -88,3 +89,16 @@ def test_random_ellipsoids_meet_johns_conditions(seed):
 
 def test_the_certificate_rejects_a_ball_that_can_grow():
     assert john_certificate(np.array([[1.0, 0], [-1, 0], [0, 1]])).residual > 0.1
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_both_solvers_find_one_ellipsoid(seed):
+    points = np.random.default_rng(seed).standard_normal((15, 2 + seed % 4)) ** 3
+    facets = pv.Polytope.from_vertices(points).local_facets
+    for ours, theirs in zip(solve_with_barrier(facets), solve_with_cvxpy(facets), strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-3)
+
+
+def test_a_large_polytope_has_its_closed_form():
+    ball = pv.Polytope.from_halfspaces(*pv.polytope("sparse", 10).halfspaces)
+    np.testing.assert_allclose(pv.mvie(ball).shape, np.eye(10) / 10**0.5, atol=1e-10)

@@ -11,10 +11,51 @@ def polygon(sides, turn=0.0):
     return np.column_stack([np.cos(angles), np.sin(angles)])
 
 
-@pytest.mark.parametrize("rank", [2, 4, 20])
+@pytest.mark.parametrize("rank", [2, 4, 7])
 @pytest.mark.parametrize("name", NAMES)
-def test_named_polytopes_are_identifiable(name, rank):
-    assert pv.symmetry(pv.polytope(name, rank)).identifiable
+def test_the_search_agrees_with_what_is_known_of_named_polytopes(name, rank):
+    named = pv.polytope(name, rank)
+    custom = pv.Polytope.from_halfspaces(*named.halfspaces)
+    assert pv.symmetry(named).identifiable
+    assert pv.symmetry(custom).scattering_suffices
+    if name != "simplex":
+        found = pv.symmetry(named, offset=True)
+        assert found.identifiable == pv.symmetry(custom, offset=True).identifiable
+        centred = named.vertices - pv.mvie(named).center
+        assert found.identifiable or same_rows(centred @ found.map.T, centred)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_planted_symmetry_is_found_until_noise_hides_it(seed):
+    rng, dim = np.random.default_rng(seed), 2 + seed % 6
+    turn = np.linalg.qr(rng.standard_normal((dim, dim)))[0]
+    mirror = turn * np.where(np.arange(dim) < 1 + seed % (dim - 1), -1, 1) @ turn.T
+    half = rng.standard_normal((4 * dim, dim))
+    half /= np.linalg.norm(half, axis=1, keepdims=True)
+    normals = np.vstack([half, -half[: 2 * dim]])
+    normals = np.vstack([normals, normals @ mirror])
+    normals = np.vstack([normals, 0.5 * turn.T, -0.5 * turn.T])
+    exact = pv.Polytope.from_halfspaces(normals, np.ones(len(normals)))
+    found = pv.symmetry(exact, tol=0)
+    assert same_rows(exact.facets[0] @ found.map, exact.facets[0], 1e-6)
+    normals += 1e-3 * rng.standard_normal(normals.shape)
+    rough = pv.Polytope.from_halfspaces(normals, np.ones(len(normals)))
+    assert 1e-5 < pv.symmetry(rough).distance <= 0.01
+    assert not pv.symmetry(rough).identifiable
+    assert pv.symmetry(rough, tol=0).identifiable
+
+
+def test_a_nearly_round_polygon_is_near_to_every_rotation():
+    angles = np.random.default_rng(0).uniform(0, 2 * np.pi, 100)
+    irregular = pv.Polytope.from_vertices(np.column_stack([np.cos(angles), np.sin(angles)]))
+    assert not pv.symmetry(irregular).identifiable
+
+
+@pytest.mark.parametrize(("bound", "identifiable"), [(1.43, False), (1.48, True), (1.8, True)])
+def test_the_distance_grows_with_the_flaw(bound, identifiable):
+    found = pv.symmetry(pv.Polytope.parse(f"|x|, |y| <= 1; |x| + |y| <= {bound}"))
+    assert found.scattering_suffices == identifiable
+    assert found.distance >= (1 - 2**0.5 / bound) / 2 * 0.99
 
 
 @pytest.mark.parametrize("title", pv.GALLERY)

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -49,3 +50,24 @@ def test_bad_links_give_a_message(token):
 def test_bad_files_give_a_message(change):
     with pytest.raises(pv.InputError, match="scene"):
         Scene.from_json(json.dumps(json.loads(Scene().to_json()) | change))
+
+
+def test_a_stored_scene_keeps_its_meaning_when_it_is_saved_again():
+    for stored in STORED:
+        again = Scene.from_link(Scene.from_link(stored["link"]).to_link())
+        np.testing.assert_allclose(again.samples, stored["samples"], atol=1e-8)
+
+
+def test_a_changed_scene_keeps_its_polytope_until_that_changes():
+    scene = Scene("inequalities", text="|x| + |y| <= 1")
+    built = scene.polytope
+    assert replace(scene, seed=1).polytope is built
+    assert len(replace(scene, text="|x| <= 1").polytope.vertices) == 2
+    assert Scene("inequalities", text=scene.text).polytope is not built
+
+
+def test_too_many_samples_name_the_cause():
+    with pytest.raises(pv.LimitError, match="scattered sampler needs 20,971,520"):
+        _ = Scene(dim=20).samples
+    with pytest.raises(pv.LimitError, match="fewer"):
+        _ = Scene(dim=20, sampler="uniform", n=10**6).samples

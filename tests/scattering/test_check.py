@@ -6,7 +6,7 @@ from truths import MIXED, affine_map, brute_force, signed_permutations
 
 import pmfviz as pv
 from pmfviz.geometry.named import NAMES
-from pmfviz.scattering import explore
+from pmfviz.scattering import crew, explore
 from pmfviz.scattering.samplers import samples_needed
 
 EDGE = 2**0.5 - 1
@@ -181,3 +181,71 @@ def test_samples_just_outside_say_how_far():
     assert report.overshoot == pytest.approx(2**0.5 * np.pi * 1e-7)
     assert "rounding" in report.ss1_reason
     assert "rounding" not in pv.check_scattering(2 * square.vertices, square).ss1_reason
+
+
+def test_the_tolerance_is_read_from_every_row():
+    rng, square = np.random.default_rng(0), pv.polytope("antisparse", 2)
+    samples = np.vstack([0.99912 * square.vertices, rng.uniform(-0.9, 0.9, (99_996, 2)).round(3)])
+    for rows in (samples, samples[::-1], rng.permutation(samples)):
+        report = pv.check_scattering(rows, square)
+        assert (report.ss1, report.margin) == ("fails", pytest.approx(0.99912))
+
+
+def test_coarse_proportions_are_outside_only_by_rounding():
+    simplex = pv.polytope("simplex", 3)
+    scattered = pv.check_scattering(pv.sample(simplex, 80, "scattered", 0).round(2), simplex)
+    assert (scattered.rounded, *verdicts(scattered)) == (True, "undecided", "undecided")
+    assert "rounding" in scattered.ss1_reason
+    mixed = np.random.default_rng(0).dirichlet([20] * 3, 80).round(2)
+    assert pv.check_scattering(mixed, simplex).ss1 == "fails"
+    astray = pv.check_scattering(np.vstack([mixed, [0.5, 0.5, 0.03]]), simplex)
+    assert (astray.rounded, astray.ss1) == (False, "fails")
+
+
+def test_a_cone_ignores_the_scale_of_its_rows():
+    rng = np.random.default_rng(0)
+    separable = np.vstack([np.eye(3), rng.uniform(0, 3, (20, 3)).round(3)])
+    mixed = rng.dirichlet(np.ones(3), 50).round(3)
+    for samples, verdict in ((separable, "holds"), (mixed, "fails")):
+        plain = pv.check_nmf(samples)
+        assert (plain.ss2, plain.separable) == (verdict, verdict == "holds")
+        scaled = pv.check_nmf(samples * 10 ** rng.uniform(-30, 30, (len(samples), 1)))
+        assert (scaled.ss2, scaled.separable) == (plain.ss2, plain.separable)
+        assert scaled.purity == pytest.approx(plain.purity)
+        assert len(scaled.scaled) == len(samples)
+
+
+def test_samples_that_land_on_the_origin_give_a_cone_no_direction():
+    wedge = pv.Polytope.parse("2 x >= y; 2 y >= x; x + y <= 3")
+    assert not pv.check_nmf(pv.sample(wedge, 300, "inflated", 0, inflation=5)).separable
+
+
+def test_the_margin_closes_in_on_request():
+    samples = signed_permutations(8, 0.2)
+    margin = min((1 + (k - 1) * 0.2) / k**0.5 for k in range(1, 9))
+    report = pv.check_scattering(samples, pv.polytope("antisparse", 8), margin_within=0.01)
+    low, high = report.margin_bounds
+    assert margin - 0.01 <= low <= margin
+    assert high == pytest.approx(margin)
+
+
+@pytest.mark.parametrize("cut", [False, True])
+def test_a_proof_shared_among_processes(cut, monkeypatch):
+    monkeypatch.setattr(crew, "_LEAST_DIM", 0)
+    monkeypatch.setattr(crew, "_WORTH_STARTING", -1)
+    monkeypatch.setattr(explore, "descend_from_many", lambda *_: None)
+    samples = np.clip(1.5 * np.random.default_rng(0).standard_normal((500, 10)), -1, 1)
+    if cut:
+        samples = samples[samples[:, 7] + samples[:, 8] > -1.4]
+    report = pv.check_scattering(samples, pv.polytope("antisparse", 10), n_jobs=2, time_limit=300)
+    assert report.ss2 == ("fails" if cut else "holds")
+
+
+def test_mending_a_high_cube_adds_few_samples_or_says_why_not():
+    cube = pv.polytope("antisparse", 10)
+    samples = pv.sample(cube, 100, seed=0)
+    mended = pv.mend(samples, cube, time_limit=300)
+    assert len(mended) < 300
+    assert pv.check_scattering(mended, cube, time_limit=300).ss2 == "holds"
+    with pytest.raises(pv.LimitError, match="10,240"):
+        pv.mend(samples, cube, time_limit=0)

@@ -35,8 +35,9 @@ def parse_cdd(text: str, exact: bool) -> Polytope:
     keywords = [line.lower() for line in lines]
     if "begin" not in keywords or "end" not in keywords[keywords.index("begin") :]:
         raise InputError("A cdd file needs its matrix between the lines begin and end.")
-    begin = keywords.index("begin")
-    end = keywords.index("end", begin)
+    end = keywords.index("end", keywords.index("begin"))
+    # When its integers overflow, lrs breaks off and begins again.
+    begin = max(line for line in range(end) if keywords[line] == "begin")
     matrix = _matrix(" ".join(lines[begin + 1 : end]).split())
     options = keywords[:begin] + keywords[end + 1 :]
     linear = _linearity(options, len(matrix))

@@ -1,3 +1,6 @@
+import os
+import shutil
+import subprocess
 from contextlib import suppress
 
 import numpy as np
@@ -87,3 +90,48 @@ def test_numbered_columns_go_by_their_names_and_a_bound_cannot_be_missing(tmp_pa
         path.write_text(heading + "\n1,0\n-1,0\n0,1\n0,-1\n")
         with pytest.raises(pv.InputError, match=message):
             pv.read_polytope(path)
+
+
+def test_without_a_representation_line_the_rows_are_halfspaces():
+    assert same_rows(
+        read("t.ext", "begin\n3 3 real\n0 1 0\n0 0 1\n1 -1 -2\nend").vertices, TRIANGLE
+    )
+
+
+@pytest.mark.skipif(not (shutil.which("lrs") or os.environ.get("CI")), reason="needs lrs")
+@pytest.mark.parametrize("suffix", [".ine", ".ext"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        MIXED,
+        "s1, s2, s3 >= 0; s1 + s2 + 3 s3 = 1",
+        "|y| <= sqrt(3)/2; |x| + |y|/sqrt(3) <= 1",
+        "|x| <= 1e-7; 1e5 <= y <= 100000.123; |x/3 + z| <= 1/7",
+    ],
+)
+def test_lrs_converts_our_files_to_the_same_polytope(text, suffix, tmp_path):
+    polytope, path = pv.Polytope.parse(text), tmp_path / f"p{suffix}"
+    pv.write_polytope(polytope, path)
+    answer = subprocess.run(["lrs", path], capture_output=True, text=True, check=True).stdout
+    converted = read("answer.txt", answer)
+    assert converted.given_by_vertices == (suffix == ".ine")
+    assert same_rows(converted.vertices, polytope.vertices)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My triangle\n\na1,a2,b,\n-1,0,0,\n0,-1,0,\n\nsqrt(2),sqrt(8),sqrt(2),\nThe end\n",
+        ",0,1\n0,0,0\n1,1,0\n2,0,0.5\n",
+        '"x" "y"\n"1" 0 0\n"2" 1 0\n"3" 0 0.5\n',
+        "name;a1;a2;;b\nleft;-1;0;<=;0\nfloor;0;-1;<=;0\nroof;0,5;1;<=;1/2\n",
+    ],
+)
+def test_tables_as_people_save_them(text):
+    assert same_rows(read("t.csv", text).vertices, TRIANGLE)
+
+
+@pytest.mark.parametrize("row", ["about 1,2,1", "one,two,three", "1,,1", "1-2,2,1"])
+def test_no_row_of_a_table_is_passed_over(row):
+    with pytest.raises(pv.InputError, match="row 2"):
+        read("t.csv", f"a1,a2,b\n{row}\n-1,0,0\n0,-1,0\n1,1,5\n")
