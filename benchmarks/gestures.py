@@ -41,7 +41,8 @@ HANDLES = ("sample", "grip", "handle", "corner")
 
 # The pointer circles, one step for each of the browser's frames, as a real one is reported.
 CIRCLE = """async ([x, y, radius, seconds]) => {
-    const target = document.elementFromPoint(x, y), frame = () => new Promise(requestAnimationFrame);
+    const target = document.elementFromPoint(x, y);
+    const frame = () => new Promise(requestAnimationFrame);
     const updates = () => [...document.querySelectorAll(".pmf-row")]
         .reduce((sum, row) => sum + Number(row.dataset.frames ?? 0), 0);
     const [before, start] = [updates(), await frame()];

@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 _FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
+    "--disable-gpu",  # or an emulated graphics card would draw the page, five times as slowly
     "--disable-quic",
     "--disable-sync",
     "--enable-unsafe-swiftshader",  # WebGL without a graphics card

@@ -58,7 +58,7 @@ def _vertex_moved(scene: Scene, gesture: Gesture) -> tuple[Scene, Array]:
     shape = scene.polytope
     vertices, held = shape.vertices, handles(shape, scene.samples)[gesture.what][gesture.index]
     vertices[gesture.index] += gesture.at - held
-    moved = replace(scene, shape="vertices", rows=as_rows(vertices))
+    moved = replace(scene, shape="vertices", rows=as_rows(vertices), exact=False)
     if moved.polytope.affine_dim < shape.affine_dim:
         raise InputError("That would flatten the polytope.")
     return moved, moved.polytope.project(scene.samples)

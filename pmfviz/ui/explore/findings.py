@@ -10,19 +10,13 @@ from pmfviz.scattering.nmf import NMFReport
 from pmfviz.scattering.report import ScatteringReport, Verdict
 from pmfviz.ui.common.chrome import MARKS, Line
 
-_TITLES = {
-    Verdict.HOLDS: "Recovery is guaranteed.",
-    Verdict.FAILS: "Recovery is not guaranteed.",
-    Verdict.UNDECIDED: "Undecided.",
-}
-
 
 def verdict_lines(report: ScatteringReport, shape: Polytope) -> list[Line]:
     """The headline, then each condition and the margin."""
     result = guarantee(report, shape)
     good = None if result.verdict == Verdict.UNDECIDED else result.verdict == Verdict.HOLDS
     idle = len(shape.local_facets) - len(shape.ellipsoid.contacts) if shape.name == "custom" else 0
-    finding = Line.finding(good, _TITLES[result.verdict], result.reason)
+    finding = Line.finding(good, result.headline, result.reason)
     return [finding, *condition_lines(report, idle=idle)]
 
 

@@ -11,7 +11,12 @@ from pmfviz.geometry.named import NAMES
 from pmfviz.io import scenes
 from pmfviz.io.scenes import Scene
 from pmfviz.scattering.samplers import METHODS
-from pmfviz.ui.explore.polytope_editor import built_inequalities, feature_builder, own_polytope
+from pmfviz.ui.explore.polytope_editor import (
+    built_inequalities,
+    feature_builder,
+    last_own_polytope,
+    own_polytope,
+)
 from pmfviz.ui.explore.scene_store import SceneStore, showing
 from pmfviz.ui.explore.verdicts import is_small
 
@@ -41,12 +46,12 @@ def polytope_controls(store: SceneStore) -> None:
     def choose(choice: str) -> None:
         st.session_state.polytope_editor = choice
         if choice in NAMES:
-            store.change(shape=choice, text="", rows=())
+            store.change(shape=choice, text="", rows=(), exact=False)
         elif choice != _OWN:
             text = built_inequalities() if choice == _BUILDER else GALLERY[choice]
-            store.change(shape="inequalities", text=text, rows=())
-        elif store.scene.shape in NAMES:
-            store.change(shape="inequalities", text=GALLERY["Trapezoid"])
+            store.change(shape="inequalities", text=text, rows=(), exact=False)
+        else:
+            store.change(**last_own_polytope(store.scene))
 
     choice = _choice(store.scene)
     options = [*NAMES, _OWN, _BUILDER, *GALLERY]
