@@ -27,6 +27,7 @@ from pmfviz.errors import LimitError, SolveError, Stopped
 
 _REPORT_EVERY = 0.1  # seconds
 _CENSUS_EVERY = 1.0  # seconds; finding a worker's children means reading every process's entry
+_NICENESS = 10  # a tenth of the weight of the server; at the lowest, any busy program starves a job
 _LONG_JOB = 1.0  # seconds, after which nobody should wait for a job's worker to come free
 LARGE_GIGABYTES = 1.0  # a worker that stays larger after its job is not kept
 
@@ -61,7 +62,7 @@ class Worker:
             # In a group of its own it misses Ctrl-C, and is hung up on if orphaned while paused.
             process_group=0,
         )
-        self._process.nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
+        self._process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", _NICENESS))
         self._members: list[psutil.Process] = [self._process]
         self._next_census = time.monotonic() + _CENSUS_EVERY
         self._news: SimpleQueue[Message | None] = SimpleQueue()
