@@ -27,6 +27,7 @@ from pmfviz.errors import LimitError, SolveError, Stopped
 
 _REPORT_EVERY = 0.1  # seconds
 _CENSUS_EVERY = 1.0  # seconds; finding a worker's children means reading every process's entry
+_ONE_CORE = {"OMP_NUM_THREADS": "1", "LOKY_MAX_CPU_COUNT": "1"}  # BLAS and torch; joblib
 _NICENESS = 10  # a tenth of the weight of the server; at the lowest, any busy program starves a job
 _LONG_JOB = 1.0  # seconds, after which nobody should wait for a job's worker to come free
 LARGE_GIGABYTES = 1.0  # a worker that stays larger after its job is not kept
@@ -58,7 +59,7 @@ class Worker:
             [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=_ONE_CORE | os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
             # In a group of its own it misses Ctrl-C, and is hung up on if orphaned while paused.
             process_group=0,
         )

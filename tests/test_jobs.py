@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from functools import partial
 
+import joblib
 import numpy as np
 import psutil
 import pytest
@@ -187,3 +188,7 @@ def test_a_tasks_own_process_counts_and_is_ended_too():
     with pytest.raises(LimitError, match="GB"):
         job.result()
     until_gone(job.so_far)
+
+
+def test_a_job_that_asks_for_every_core_gets_one():
+    assert Job(lambda progress: joblib.effective_n_jobs(-1)).result() == 1
