@@ -13,7 +13,7 @@ from pmfviz.factorization.refine import nonnegative_mixing
 from pmfviz.factorization.result import Factorization, History, Status
 from pmfviz.factorization.run import Run
 from pmfviz.factorization.settings import Settings
-from pmfviz.factorization.sources import unmix
+from pmfviz.factorization.sources import sources_of, unmix
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.geometry.symmetry import remembered_symmetry
 from pmfviz.progress import Progress, portion
@@ -21,11 +21,13 @@ from pmfviz.scattering.check import check_scattering
 
 _EXACT = 1e-6  # of the polytope's size, or of a column of the mixing
 _TRACED = 1000
-_JUDGED = 20_000
+_JUDGED = 500
 # Shares of the data's norm.
 _MOVED = 0.05, 0.25  # by holding the sources to the polytope: with known noise, and with none
 _MISSED = 0.25, 0.5**0.5  # with more structure left over, and in any case
-_WELL_SEEN = 0.5  # of the rows must keep enough values
+# Shares of the rows that must keep enough values: always, and if few do for each component.
+_WELL_SEEN = 0.25, 0.8
+_ROWS_EACH = 20
 
 
 @torch.inference_mode()
@@ -50,7 +52,7 @@ def assemble(
     model = Model(polytope, mixing, offset, prepared.scales, settings, features, codes)
     found = unmix(model, prepared.cells, subspace.inliers, portion(progress, 0.5, 1))
     unmixing, intercept = _left_inverse(model)
-    enclosed, identifiable = _enclosed(run, model, found), _identifiable(polytope, settings.offset)
+    enclosed, identifiable = _enclosed(run, model), _identifiable(polytope, settings.offset)
     status = _status(run, found, enclosed)
     converged = status in (Status.CONVERGED, Status.STARTS_DISAGREE)
     outliers = ~subspace.inliers
@@ -93,12 +95,7 @@ def _sums(mixing: Array) -> Array:
 
 def _proven(run: Run) -> bool:
     """Whether the fit is exact beyond chance, or free of noise with scattered sources."""
-    if run.exact or not run.subspace.noise_free:
-        return run.exact
-    sources = run.unmixed()
-    if run.subspace.prepared.cone:
-        sources = sources / sources.sum(axis=1, keepdims=True)
-    return check_scattering(sources, run.polytope, tol=10 * _EXACT).ss1 != "fails"
+    return run.exact or (run.subspace.noise_free and run.scattered())
 
 
 def _left_inverse(model: Model) -> tuple[Array, Array]:
@@ -115,20 +112,27 @@ def _inverse(columns: Array) -> Array:
     return np.linalg.pinv(columns / lengths) / lengths[:, None]
 
 
-def _enclosed(run: Run, model: Model, found: Unmixed) -> bool:
+def _enclosed(run: Run, model: Model) -> bool:
     """Holding the sources to the polytope should move them about as far as noise did."""
     subspace, prepared = run.subspace, run.subspace.prepared
     rows, unit = subspace.rows[:_JUDGED], float(subspace.spread[0])
-    metric = np.linalg.qr(model.mixing / model.scales[:, None] / unit).R
-    weights = (prepared.weights / subspace.gains)[rows, None]
-    sums = 1 if found.sums is None else found.sums[rows, None]
-    free, held = sums * found.unmixed[rows], sums * found.sources[rows]
+    values, precision = prepared.cells.scaled(rows)
+    basis = prepared.tensor(model.mixing / model.scales[:, None])
+    values -= prepared.tensor(model.offset / model.scales)
+    free, held = sources_of(values, precision, basis, None if model.is_cone else model.polytope)
+    weights = prepared.tensor(prepared.weights[rows, None] / unit)
+    if precision is None:
+        basis = torch.linalg.qr(basis, mode="r").R
+    else:
+        weights = weights * precision.sqrt()
     moved, size = (
-        np.linalg.norm(weights * part @ metric.T) / len(rows) ** 0.5 for part in (free - held, free)
+        float((weights * (part.T @ basis.T)).norm()) / len(rows) ** 0.5
+        for part in (free - held, free)
     )
     if subspace.noise is None or prepared.noise is not None:
         return bool(moved <= _MOVED[1] * size)
-    return bool(moved <= max(_MOVED[0] * size, 4 * subspace.noise / unit * len(metric) ** 0.5))
+    allowed = 4 * subspace.noise / unit * model.polytope.dim**0.5
+    return bool(moved <= max(_MOVED[0] * size, allowed))
 
 
 def _status(run: Run, found: Unmixed, enclosed: bool) -> Status:
@@ -141,7 +145,10 @@ def _status(run: Run, found: Unmixed, enclosed: bool) -> Status:
         missed = float(subspace.spectrum[len(subspace.axes) :].norm() / subspace.spectrum.norm())
     if missed > _MISSED[1] or (missed > _MISSED[0] and subspace.gap() < 2):
         return Status.UNEXPLAINED
-    if subspace.well_seen < _WELL_SEEN:
+    seen = subspace.well_seen
+    if seen < _WELL_SEEN[0] or (
+        seen < _WELL_SEEN[1] and seen * len(subspace.rows) < _ROWS_EACH * run.polytope.dim
+    ):
         return Status.TOO_MANY_GAPS
     if not run.converged:
         return Status.NOT_SETTLED

@@ -7,6 +7,9 @@ import numpy as np
 from pmfviz.arrays import Array
 from pmfviz.factorization.prepare.subspace import Subspace
 from pmfviz.geometry.polytope import Polytope
+from pmfviz.scattering.check import check_scattering
+
+_EXACT = 1e-5  # of the MVIE's radius
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,13 @@ class Run:
         """The sources of `subspace.rows`, before they are held to the polytope."""
         final = self.iterates[-1]
         return self.subspace.samples().cpu().numpy().T @ final[:, :-1].T + final[:, -1]
+
+    def scattered(self) -> bool:
+        """Whether the unmixed sources lie in the polytope, and their hull holds its MVIE."""
+        sources = self.unmixed()
+        if self.subspace.prepared.cone:
+            sources = sources / sources.sum(axis=1, keepdims=True)
+        return check_scattering(sources, self.polytope, tol=_EXACT).ss1 != "fails"
 
     def _factors(self) -> tuple[Array, Array]:
         subspace, final = self.subspace, self.iterates[-1]

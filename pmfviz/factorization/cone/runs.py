@@ -8,9 +8,9 @@ from torch import Tensor
 
 from pmfviz.arrays import Array
 from pmfviz.factorization.cone.solver import Cone, ConeFit
-from pmfviz.factorization.detmax.runs import nndsvd_sources, run_of
+from pmfviz.factorization.detmax.runs import nndsvd_sources, run_det_max
 from pmfviz.factorization.detmax.softness import BLURRED
-from pmfviz.factorization.detmax.solver import DetMax
+from pmfviz.factorization.prepare.bounds import OwnBounds
 from pmfviz.factorization.prepare.subspace import Subspace
 from pmfviz.factorization.run import Run
 from pmfviz.factorization.settings import Settings
@@ -20,6 +20,7 @@ from pmfviz.progress import Progress, portion
 # Noise, as shares of the weakest direction.
 _NEGLIGIBLE = 1e-4
 _UNMEASURED = 0.003, 0.25, 0.6  # the least, the first and the most that is tried
+_DIM = 0.1  # of the samples
 
 
 def run_cone(
@@ -31,11 +32,15 @@ def run_cone(
     progress: Progress | None,
 ) -> Run:
     noise, weakest = subspace.noise, float(subspace.spread[-1])
-    if noise is None or noise <= _NEGLIGIBLE * weakest:
-        run = _exact_cone(subspace, simplex, settings, rng, portion(progress, 0, 0.7))
-        if noise is not None or run.exact:
-            return run
-        noise, progress = _UNMEASURED[1] * weakest, portion(progress, 0.7, 1)
+    if noise is not None and noise <= _NEGLIGIBLE * weakest:
+        return _exact_cone(subspace, simplex, settings, rng, progress)
+    if noise is None:
+        bounds = OwnBounds(subspace.prepared)
+        if not bounds.stepped:
+            run = _exact_cone(subspace, simplex, settings, rng, portion(progress, 0, 0.5))
+            if _shows_no_noise(run, bounds):
+                return run
+        noise, progress = _UNMEASURED[1] * weakest, portion(progress, 0.5, 1)
     guess = None
     if settings.init == "nndsvd":
         scores = subspace.spread[:, None] * subspace.samples()
@@ -49,6 +54,15 @@ def run_cone(
     return Run(
         subspace, simplex, iterates, found.converged, found.steps, noise, None, found.starts_agree
     )
+
+
+def _shows_no_noise(run: Run, bounds: OwnBounds) -> bool:
+    """Noise would leave an exact fit on a few dim samples, or on the data's own bounds."""
+    amounts, rows, lengths = run.unmixed(), run.subspace.rows, run.subspace.prepared.lengths
+    touching = rows[amounts.min(axis=1) <= _NEGLIGIBLE * amounts.sum(axis=1)]
+    if not len(touching) or (run.exact and not bounds.hold(touching).any()):
+        return run.exact
+    return np.median(lengths[touching]) >= np.quantile(lengths[rows], _DIM) and run.scattered()
 
 
 def resume_cone(
@@ -113,6 +127,9 @@ def _exact_cone(
     lit = (heights > max(100 * blur, 1e-9)).cpu().numpy() & (subspace.gains < 100)
     rows = subspace.rows[lit[subspace.rows]]
     points = subspace.whitened / heights.clip(min=1e-9)
+    # Samples on one ray are one point of the cut.
+    keys = (points.new_tensor(rng.standard_normal(len(points))) @ points).cpu().numpy()
+    rows = rows[np.sort(np.unique(keys[rows].round(10), return_index=True)[1])]
     used = points[:, subspace.prepared.tensor(rows)]
     centre = used.mean(dim=1, keepdim=True)
     axes, spread, _ = torch.linalg.svd(used - centre, full_matrices=False)
@@ -122,10 +139,10 @@ def _exact_cone(
         centred=True,
         axes=subspace.axes[:-1],
         whitened=whiten @ (points - centre),
-        noise=None if subspace.noise is None else 0.0,
+        noise=0.0,
         rows=rows,
     )
-    run = run_of(DetMax(cut, simplex, rng, progress).solve(None, settings.rounds), cut, simplex)
+    run = run_det_max(cut, simplex, replace(settings, init="random"), rng, progress)
     lift = torch.cat([whiten - whiten @ centre @ across, across]).cpu().numpy()
     iterates = np.pad(run.iterates @ lift, ((0, 0), (0, 0), (0, 1)))
     return replace(run, subspace=subspace, iterates=iterates, noise=subspace.noise or 0.0)

@@ -15,6 +15,11 @@ from pmfviz.factorization.settings import Settings
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.progress import Progress, portion
 
+_CORE = 0.3  # of the farthest sample's reach
+_FEW = 0.1  # of the samples
+_SURVEYED = 2000
+_INSIDE = 1e-6
+
 
 def run_det_max(
     subspace: Subspace,
@@ -23,21 +28,60 @@ def run_det_max(
     rng: np.random.Generator,
     progress: Progress | None,
 ) -> Run:
-    guess = _nndsvd_start(subspace, polytope) if settings.init == "nndsvd" else None
-    share = 0.5 if len(subspace.doubtful) else 1.0
-    solver = DetMax(subspace, polytope, rng, portion(progress, 0, share))
-    solution = solver.solve(guess, settings.rounds)
+    prepared = subspace.prepared
     if len(subspace.doubtful):
         # Far samples are no outliers if they are the ones that mark out the polytope exactly.
         inliers = subspace.inliers.copy()
         inliers[subspace.doubtful] = True
         rows = np.concatenate([subspace.rows, subspace.doubtful])
         wider = replace(subspace, inliers=inliers, rows=rows)
-        solver = DetMax(wider, polytope, rng, portion(progress, share, 1))
-        second = solver.solve(guess, settings.rounds)
-        if second.contacts:
-            subspace, solution = wider, second
+        run = _from_the_outside(wider, polytope, settings, rng, portion(progress, 0, 0.3))
+        if run.exact:
+            return run
+        progress = portion(progress, 0.3, 1)
+    elif subspace.noise_free:
+        reach = subspace.samples().square().sum(dim=0)
+        cored = float((reach > _CORE**2 * reach.max()).double().mean()) < _FEW
+        if cored or prepared.repeated[subspace.rows].mean() > _FEW:
+            return _from_the_outside(subspace, polytope, settings, rng, progress)
+    guess = _nndsvd_start(subspace, polytope) if settings.init == "nndsvd" else None
+    solution = DetMax(subspace, polytope, rng, progress).solve(guess, settings.rounds)
     return run_of(solution, subspace, polytope)
+
+
+def _from_the_outside(
+    subspace: Subspace,
+    polytope: Polytope,
+    settings: Settings,
+    rng: np.random.Generator,
+    progress: Progress | None,
+) -> Run:
+    """The exact fit, which only the hull decides. A tight core or a heap of copies would lead the
+    search astray, so it starts on the outermost samples, and takes in those that it leaves out."""
+    prepared, dim = subspace.prepared, len(subspace.axes)
+    samples, zero = subspace.samples(), prepared.zero[subspace.rows]
+    single = prepared.distinct[subspace.rows] | zero
+    offsets = samples - samples[:, :_SURVEYED].median(dim=1, keepdim=True).values
+    reach = torch.linalg.vector_norm(offsets.T, dim=1).cpu().numpy() * single
+    count = min(int((reach > _CORE * reach.max()).sum()), _SURVEYED) + 2 * dim * (dim + 1)
+    chosen = zero.copy()
+    chosen[np.argsort(-reach)[:count]] = True
+    while True:
+        points = samples[:, prepared.tensor(chosen)]
+        centre = points.mean(dim=1, keepdim=True) * subspace.centred
+        axes, spread, _ = torch.linalg.svd(points - centre, full_matrices=False)
+        whiten = (axes / spread.clip(min=1e-9 * spread[0]) * points.shape[1] ** 0.5).T
+        whitened = whiten @ (subspace.whitened - centre)
+        few = replace(subspace, whitened=whitened, rows=subspace.rows[chosen])
+        solution = DetMax(few, polytope, rng, progress).solve(None, settings.rounds, exactly=True)
+        lift = np.eye(dim + 1)
+        lift[:-1] = torch.cat([whiten, -whiten @ centre], dim=1).cpu().numpy()
+        run = run_of(solution, few, polytope)
+        run = replace(run, subspace=subspace, iterates=run.iterates @ lift)
+        left_out = ~polytope.contains(run.unmixed(), tol=_INSIDE) & single & ~chosen
+        if not left_out.any():
+            return run
+        chosen |= left_out
 
 
 def run_of(solution: Solution, subspace: Subspace, polytope: Polytope) -> Run:

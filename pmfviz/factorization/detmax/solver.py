@@ -78,15 +78,15 @@ class DetMax:
         self.unknowns = self.dim * len(samples)
         self.lengths = torch.linalg.vector_norm(samples.T, dim=1)
 
-    def solve(self, guess: Tensor | None, rounds: int) -> Solution:
-        """`guess` takes the place of one random start."""
+    def solve(self, guess: Tensor | None, rounds: int, exactly: bool = False) -> Solution:
+        """`guess` takes the place of one random start. `exactly` allows for no noise."""
         candidates, penalty_weight, thorough = self._search(guess, rounds)
         path = self._stiffen(candidates, penalty_weight)
         stage, noise, contacts = path[-1], self.subspace.noise, 0
         if stage.depth <= _EXACT:
             stage = self._challenge(stage)
             contacts = self._exact_contacts(stage.fit.unmixing)
-        if not contacts and not self.subspace.noise_free:
+        if not (contacts or exactly or self.subspace.noise_free):
             soft, blurred = self._choose(path)
             stage = stage if soft is path[-1] else soft
             if blurred:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pmfviz.arrays import Indices, Mask
+from pmfviz.arrays import Array, Indices, Mask
 from pmfviz.factorization.prepare.prepared import Prepared
 
 _FEWEST_ROWS = 50
@@ -11,7 +11,7 @@ _FEWEST_ROWS = 50
 class OwnBounds:
     """The least and greatest value of each feature, where several distinct rows share it.
 
-    `stepped` is whether the values between those recur too, as counts and pixels do.
+    `stepped` is whether all values lie on a grid and recur, as counts and pixels do.
     """
 
     def __init__(self, prepared: Prepared) -> None:
@@ -19,8 +19,8 @@ class OwnBounds:
         self._distinct = prepared.distinct
         self._bounds = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
         probe = prepared.probe()
-        inner = probe[(probe > self._bounds[0]) & (probe < self._bounds[1])]
-        self.stepped = len(probe) >= _FEWEST_ROWS and 2 * len(np.unique(inner)) < len(inner)
+        recur = len(probe) >= _FEWEST_ROWS and 2 * len(np.unique(probe)) < probe.size
+        self.stepped = recur and all(map(_on_a_grid, probe.T))
 
     def hold(self, rows: Indices) -> Mask:
         """Which of these rows lie on a bound, with another of them."""
@@ -29,3 +29,9 @@ class OwnBounds:
             there = cells == bound
             held |= there[:, there[self._distinct[rows]].sum(axis=0) > 1].any(axis=1)
         return held
+
+
+def _on_a_grid(values: Array) -> bool:
+    steps = np.diff(np.unique(values[~np.isnan(values)]))
+    steps /= steps.min(initial=np.inf)
+    return bool(np.abs(steps - steps.round()).max(initial=0) < 0.01)

@@ -3,8 +3,10 @@
 import numpy as np
 
 from pmfviz.arrays import Array, blocks
+from pmfviz.factorization.prepare.gaps import filled
 
 _APART = 10.0  # a code is this many times as large as any true value
+_SMALLEST_CODE = 98
 _PILE = 5  # a ceiling is met this many times as often as the value below it
 _FEWEST_LEVELS = 20  # a table with fewer distinct values has its extremes often by nature
 
@@ -13,7 +15,7 @@ def fill_codes(values: Array) -> tuple[float, ...]:
     """The table's least or greatest value, such as -9999, if it recurs far from all the others."""
     low, high = float(np.fmin.reduce(values, None)), float(np.fmax.reduce(values, None))
     code, other = (high, low) if high >= -low else (low, high)
-    if not abs(code) > _APART * abs(other):
+    if not abs(code) > max(_APART * abs(other), _SMALLEST_CODE):
         return ()
     count, levels = 0, np.empty(0)
     for block in blocks(len(values), 8 * values.shape[1]):
@@ -27,12 +29,18 @@ def fill_codes(values: Array) -> tuple[float, ...]:
     return (code,) if count > 1 and len(levels) >= _FEWEST_LEVELS else ()
 
 
-def ceiling(rows: Array) -> float | None:
-    """The greatest value of these distinct rows, if they pile up there as under clipping."""
+def ceiling(rows: Array, scales: Array, dim: int) -> float | None:
+    """The greatest value of these distinct rows, if they were clipped there.
+
+    Values then pile up at it, where `dim` directions and the other cells predict greater ones.
+    """
     top = np.fmax.reduce(rows, None)
-    count = int((rows == top).sum())
-    if count < _PILE:
+    at_top = rows == top
+    if at_top.sum() < _PILE or dim >= min(rows.shape):
         return None
     levels, counts = np.unique(rows[rows < top], return_counts=True)
-    piled = len(levels) >= _FEWEST_LEVELS and count >= _PILE * counts[-_PILE:].mean()
-    return float(top) if piled and top else None
+    if len(levels) < _FEWEST_LEVELS or at_top.sum() < _PILE * counts[-_PILE:].mean():
+        return None
+    predicted = filled(np.where(at_top, np.nan, rows) / scales, dim) * scales
+    above = predicted[at_top] > top + 1e-3 * (top - levels[0])
+    return float(top) if above.mean() > 0.5 else None

@@ -7,9 +7,11 @@ cells, which plain alternating least squares would let run wild.
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from pmfviz.arrays import Array
 from pmfviz.progress import Progress, report
 
 _SETTLED = 1e-3  # the relative change of the noise's variance in one step
@@ -83,6 +85,13 @@ def complete(
         scores, covariance = model.posterior(values, precision)
         used = count * dim - covariance.diagonal(dim1=1, dim2=2).sum()
     return model
+
+
+def filled(table: Array, dim: int) -> Array:
+    """A small table with its NaN cells roughly filled in, from `dim` directions."""
+    values, seen = torch.as_tensor(np.nan_to_num(table)), torch.as_tensor(1.0 - np.isnan(table))
+    model = complete(values, seen, max(1, dim), centre=False, most_steps=10)
+    return model.fill(values, seen).values.numpy()
 
 
 def weighted_grams(precision: Tensor, basis: Tensor) -> Tensor:

@@ -62,14 +62,16 @@ def reduce(
             inliers &= ~far
     fitted = inliers & (subspace.gains <= (1e3 if prepared.cone else _NOISIEST))
     rows = prepared.order[fitted[prepared.order]]
-    zeros = np.flatnonzero(prepared.zero & ~off & ~far) if zero_allowed else rows[:0]
+    zeros = np.flatnonzero(prepared.zero & ~off) if zero_allowed else rows[:0]
+    suspects = prepared.order[doubtful[prepared.order]]
+    if centre and screened and far[zeros].any() and not _vouches(subspace, far & trusted, off):
+        suspects, zeros = np.concatenate([suspects, zeros]), zeros[:0]
     inliers[zeros] = True
     return replace(
         subspace,
         inliers=inliers,
-        # Only with an offset does the origin tell the fit anything.
-        rows=np.concatenate([zeros[: int(centre)], rows]),
-        doubtful=prepared.order[doubtful[prepared.order]],
+        rows=np.concatenate([zeros[:1], rows]),
+        doubtful=suspects,
         noise=_noise(subspace),
     )
 
@@ -132,7 +134,7 @@ def _influential(subspace: Subspace, suspects: Mask) -> bool:
 
 def _explains_more(subspace: Subspace, whole: Subspace) -> bool:
     """Whether the outliers had pushed a true direction out of the subspace."""
-    return bool(subspace.noise and whole.noise and subspace.noise < whole.noise / 2)
+    return not whole.noise_free and (subspace.noise or 0.0) < (whole.noise or 0.0) / 2
 
 
 def _vouches(subspace: Subspace, far: Mask, off: Mask) -> bool:

@@ -95,8 +95,7 @@ def prepare(
     law, top = NoiseLaw(cells.scales, 0.0, 0), None
     if len(probe) and noise != 0:
         measured = noise_law(probe, cone, rank)
-        # Values at the top can only be done without where other features make up for them.
-        top = ceiling(probe) if measured.spare > 1 else None
+        top = ceiling(probe, measured.scales, rank or measured.dim)
         if top is not None:
             probe = np.where(probe == top, np.nan, probe)
             measured = noise_law(probe, cone, rank)

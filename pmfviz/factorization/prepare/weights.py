@@ -7,10 +7,9 @@ the one under which "a few directions plus even noise" describes the table best.
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from pmfviz.arrays import Array, Indices
-from pmfviz.factorization.prepare.gaps import complete
+from pmfviz.factorization.prepare.gaps import filled
 
 _POWERS = np.linspace(0, 1, 5)
 _MOST_FEATURES = 40  # that stand for all, evenly spread over the sizes
@@ -27,8 +26,8 @@ _USUAL_POWER = 0.5  # of the rows, where it cannot be measured
 class NoiseLaw(NamedTuple):
     scales: Array  # each feature's noise, over the median
     row_power: float
-    spare: int  # directions that hold noise alone
-    level: float | None = None  # the noise of a feature whose scale is 1, if those show any
+    dim: int  # of the signal
+    level: float | None = None  # the noise of a feature whose scale is 1, if it can be measured
 
 
 def noise_law(rows: Array, cone: bool, rank: int | None) -> NoiseLaw:
@@ -39,12 +38,12 @@ def noise_law(rows: Array, cone: bool, rank: int | None) -> NoiseLaw:
     if len(live) < 3 or len(rows) < 3 * 3:
         if len(live) and _ratio(sizes[live]) > _OTHER_UNITS:
             scales[live] = sizes[live] / np.median(sizes[live])
-        return NoiseLaw(scales, _USUAL_POWER, 0)
+        return NoiseLaw(scales, _USUAL_POWER, len(live))
     sizes = sizes[live]
     table = ((rows if cone else rows - centre)[:, live] / sizes).astype(np.float64, copy=False)
     table, lengths = _levelled(table, cone)
     if np.isnan(table).any():
-        table = _filled(table, rank or _MOST_DIRECTIONS)
+        table = filled(table, min(rank or _MOST_DIRECTIONS, min(table.shape) // 2))
     chosen = _spread_over(sizes, max(_MOST_FEATURES, 2 * (rank or 0)))
     some = table[:, chosen]
     moments = some.T @ some / len(some)
@@ -59,7 +58,7 @@ def noise_law(rows: Array, cone: bool, rank: int | None) -> NoiseLaw:
             laws.reverse()
     if exact:
         scales[live] = laws[0] / np.median(laws[0])
-        return NoiseLaw(scales, _USUAL_POWER, 0)
+        return NoiseLaw(scales, _USUAL_POWER, found)
     if len(laws) > 1:
         # A few features in other units than the rest follow no common power.
         own = sizes * _unexplained(table, some @ axes[:, len(chosen) - most :])
@@ -72,7 +71,7 @@ def noise_law(rows: Array, cone: bool, rank: int | None) -> NoiseLaw:
     noise = _row_noise(some * stretch[best], dim) * lengths[0] / lengths[1]
     level = float(np.median(noise) * np.median(laws[best]))
     power = _row_power(noise, lengths[0]) if cone else 0.0
-    return NoiseLaw(scales, power, len(chosen) - dim - 1, level)
+    return NoiseLaw(scales, power, dim, level)
 
 
 def _ratio(values: Array) -> float:
@@ -99,13 +98,6 @@ def _levelled(table: Array, cone: bool) -> tuple[Array, Array]:
     levelled = lengths ** (1 - ROW_SHARE * _USUAL_POWER * cone)
     levelled = np.minimum(levelled, 2 * np.quantile(levelled, 0.8))
     return table * (levelled / lengths)[:, None], np.array([lengths, levelled])
-
-
-def _filled(table: Array, rank: int) -> Array:
-    values, seen = torch.as_tensor(np.nan_to_num(table)), torch.as_tensor(~np.isnan(table))
-    dim = max(1, min(rank, min(table.shape) // 2))
-    fitted = complete(values, seen.double(), dim, centre=False, most_steps=8)
-    return fitted.fill(values, seen.double()).values.numpy()
 
 
 def _spread_over(sizes: Array, count: int) -> Indices:
