@@ -18,6 +18,8 @@ from pmfviz.tolerances import CERTIFICATE
 # CVXPY cannot be interrupted, so it gets the polytopes that it solves in a fraction of a second.
 _CVXPY_DIM = 12
 _CVXPY_NUMBERS = 3000
+_SETTLED = 1e-12
+_USUAL_STEPS, _MOST_STEPS = 30, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,18 +48,18 @@ def inscribe(facets: Array) -> tuple[Array, Array]:
     """The MVIE {shift + u @ stretch : |u| <= 1} of a well-rounded polytope, certified."""
     small = facets.shape[1] <= _CVXPY_DIM and facets.size <= _CVXPY_NUMBERS
     shift, stretch = solve_with_cvxpy(facets) if small else solve_with_barrier(facets)
-    for _ in range(30):
+    for step in range(1, _MOST_STEPS + 1):
         checkpoint()
         move, reshape, size = _newton_step(moved_facets(facets, shift, stretch))
         shift, stretch = shift + move @ stretch, reshape @ stretch
-        if size < 1e-12:
-            break
-    rows = moved_facets(facets, shift, stretch)
-    reach = np.linalg.norm(rows, axis=1)
-    touching = rows[reach > reach.max() - CERTIFICATE]
-    if john_certificate(unit_rows(touching)).residual > CERTIFICATE:
-        raise beyond_floating_point("its inscribed ellipsoid could not be certified")
-    return shift, stretch / reach.max()
+        # Among nearly parallel facets the steps never die down, and only some can be certified.
+        if size < _SETTLED or step >= _USUAL_STEPS:
+            rows = moved_facets(facets, shift, stretch)
+            reach = np.linalg.norm(rows, axis=1)
+            touching = rows[reach > reach.max() - CERTIFICATE]
+            if john_certificate(unit_rows(touching)).residual <= CERTIFICATE:
+                return shift, stretch / reach.max()
+    raise beyond_floating_point("its inscribed ellipsoid could not be certified")
 
 
 def solve_with_cvxpy(facets: Array) -> tuple[Array, Array]:

@@ -109,7 +109,7 @@ class Scene:
                 else f"The {self.sampler} sampler needs {self.count:,} samples in this polytope, "
                 f"and the app holds {most:,}. Choose the inflated sampler, or a lower dimension."
             )
-        options = {"inflation": self.inflation, "correlation": self.correlation}
+        options: dict[str, Any] = {"inflation": self.inflation, "correlation": self.correlation}
         return sample(self.polytope, self.count, self.sampler, self.seed, **options)
 
     def to_json(self) -> str:

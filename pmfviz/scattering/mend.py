@@ -65,7 +65,9 @@ def mend(
         chooser = _Chooser(samples, polytope)
         while chooser.left and (spent := time.monotonic() - watch.start) < time_limit:
             watch.done = spent / time_limit
-            report = check_scattering(chooser.samples, polytope, time_limit=time_limit - spent)
+            report = check_scattering(
+                chooser.samples, polytope, time_limit=time_limit - spent, n_jobs=1
+            )
             checkpoint()
             if report.ss2 == Verdict.HOLDS:
                 return chooser.samples

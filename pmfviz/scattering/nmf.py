@@ -61,6 +61,7 @@ def check_nmf(
     *,
     tol: float | None = None,
     time_limit: float = 30.0,
+    n_jobs: int = -1,
     progress: Progress | None = None,
 ) -> NMFReport:
     """Decide NMF's scattering conditions for the cone of nonnegative samples.
@@ -76,6 +77,8 @@ def check_nmf(
         A share of the MVIE's radius. Rounding keeps zeros, and so the samples on the facets.
     time_limit : float, default 30
         After this many seconds, what is not proven is "undecided".
+    n_jobs : int, default -1
+        As in `check_scattering`.
     progress : callable, optional
         Called with the share of the work that is done. Returning False ends it likewise.
 
@@ -94,7 +97,7 @@ def check_nmf(
     with watching(progress, time_limit + GRACE):
         scaled = _directions(as_matrix(samples, "samples"))
         simplex, tol = polytope("simplex", scaled.shape[1]), VERDICT if tol is None else tol
-        report = check_scattering(scaled, simplex, tol=tol, time_limit=time_limit)
+        report = check_scattering(scaled, simplex, tol=tol, time_limit=time_limit, n_jobs=n_jobs)
         separable, purity = bool(scaled.max(axis=0).min() >= 1 - report.tol), None
         with suppress(Stopped):
             purity = 1.0 if separable else _purity(simplex.frame.to_local(scaled), simplex, report)
