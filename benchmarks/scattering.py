@@ -2,6 +2,7 @@
 
 import multiprocessing
 import time
+from functools import partial
 
 import numpy as np
 from pyscipopt import Model, quicksum
@@ -51,7 +52,7 @@ def peer(function, points, limit):
             return None, limit
 
 
-def main():
+def beside_peers():
     print(
         "| Polytope | r | Samples | pmfviz | Qhull | SCIP | Lead |\n|---|---|---|---|---|---|---|"
     )
@@ -61,24 +62,38 @@ def main():
             for samples in (passing_samples(polytope, count), pv.sample(polytope, count, seed=0)):
                 runs = [timed(pv.check_scattering, samples, polytope) for _ in range(3)]
                 report, ours = runs[0][0], np.median([seconds for _, seconds in runs])
-                limit = 40 if name == "antisparse" and report.ss1 == "holds" else 5
+                limit = 8 if name == "antisparse" and report.ss1 == "holds" else 2
                 points = polytope.ellipsoid.frame.to_local(samples)
                 peers = [peer(function, points, limit) for function in (qhull, scip)]
                 assert all(holds in (None, report.ss1 == "holds") for holds, _ in peers)
-                cells = [f"{'> ' * (holds is None)}{seconds:.2g}" for holds, seconds in peers]
+                cells = [f"> {limit}" if holds is None else f"{took:.2g}" for holds, took in peers]
                 fastest = min(seconds for _, seconds in peers)
-                lead = f"{'> ' * (fastest == limit)}{fastest / ours:.1f}"
+                lead = f"> {limit / ours:.1f}" if fastest == limit else f"{fastest / ours:.1f}"
                 row = [name, rank, report.ss2, f"{ours:.2g}", *cells, lead]
                 print("|", " | ".join(map(str, row)), "|", flush=True)
-    cubes = {rank: pv.polytope("antisparse", rank) for rank in (3, 12, 20)}
-    for rank, samples in (
-        (12, passing_samples(cubes[12], 800)),
-        (20, pv.sample(cubes[20], 1000, seed=0)),
-        (3, passing_samples(cubes[3], 1_000_000)),
-    ):
-        report, seconds = timed(pv.check_scattering, samples, cubes[rank])
-        print(f"r = {rank}, N = {len(samples):,}: {report.ss2} in {seconds:.2g} s")
+
+
+def large_cases():
+    print("\n| Cube samples | Limit | Verdict | Margin | Seconds |\n|---|---|---|---|---|")
+    cube = partial(pv.polytope, "antisparse")
+    uniform = pv.sample(cube(20), 1000, seed=0)
+    cases = [
+        ("passing", passing_samples(cube(3), 1_000_000), {}),
+        ("inflated", pv.sample(cube(6), 200_000, "inflated", 0), {}),
+        ("passing", passing_samples(cube(12), 800), {}),
+        ("passing", passing_samples(cube(14), 1000), {}),
+        ("passing", passing_samples(cube(16), 1000), {"time_limit": 60}),
+        ("uniform", uniform, {}),
+        ("uniform, closing in", uniform, {"time_limit": 3, "margin_within": 0.01}),
+        ("inflated", pv.sample(cube(100), 20_000, "inflated", 0), {"time_limit": 1}),
+    ]
+    for kind, samples, options in cases:
+        count, rank = samples.shape
+        report, seconds = timed(partial(pv.check_scattering, **options), samples, cube(rank))
+        case, limit = f"r = {rank}, N = {count:,}, {kind}", options.get("time_limit", 30)
+        print(f"| {case} | {limit} | {report.ss2} | {report.margin_text} | {seconds:.2g} |")
 
 
 if __name__ == "__main__":
-    main()
+    beside_peers()
+    large_cases()
