@@ -27,8 +27,9 @@ class File:
         """As a byte-order mark says; else UTF-8 wherever that is valid; else Windows-1252."""
         from bs4.dammit import UnicodeDammit
 
-        decoded = UnicodeDammit(self.content, user_encodings=["utf-8", "windows-1252"])
-        return decoded.unicode_markup or ""
+        # Latin-1 takes any bytes, so that the library never comes to guess.
+        encodings = ["utf-8", "windows-1252", "latin-1"]
+        return UnicodeDammit(self.content, user_encodings=encodings).unicode_markup or ""
 
 
 def open_file(source: Any, limit: int = MAX_BYTES) -> File:

@@ -2,17 +2,18 @@
 
 import re
 from collections import defaultdict
+from itertools import groupby
 
 import numpy as np
 
 from pmfviz.arrays import Array, Indices, blocks
 from pmfviz.errors import InputError
 from pmfviz.io.tables.finding.columns import BESIDE
-from pmfviz.io.tables.finding.layout import Layout, Role
+from pmfviz.io.tables.finding.layout import ON_REQUEST, Layout, Role, Use
 from pmfviz.io.tables.grid import Grid
 from pmfviz.io.tables.margins import margins
 from pmfviz.io.tables.numbers import ABSENT, BELOW, NUMBER, WORD
-from pmfviz.io.tables.table import SetAside, Table, counted, spans
+from pmfviz.io.tables.table import SetAside, Table, counted, listed, spans
 
 # A value below a detection limit counts as half the limit, with 5/6 of the limit as its
 # uncertainty: the usual rule in receptor modelling.
@@ -44,12 +45,16 @@ def assemble(grid: Grid, layout: Layout, transpose: bool, forgiving: bool) -> Ta
     uses = layout.columns.items()
     return Table(
         values,
-        set_aside=tuple(SetAside(layout.names[c], use.reason) for c, use in uses if use.reason),
+        set_aside=tuple(SetAside(layout.names[c], _why(use)) for c, use in uses if use.reason),
         notes=(*notes, *layout.doubts),
         pixels=None if transpose and not layout.period else layout.pixels,
         sigma=sigma,
         **margins(grid, layout, transpose)._asdict(),
     )
+
+
+def _why(use: Use) -> str:
+    return f"{use.role} {ON_REQUEST}" if use.reason == ON_REQUEST else use.reason
 
 
 def _gather(cells: np.ndarray, rows: Indices, columns: Indices, dtype: type) -> np.ndarray:
@@ -142,13 +147,19 @@ def _halve_limits(
 
 
 def _passed_over(grid: Grid, layout: Layout) -> list[str]:
-    groups, notes = defaultdict(list), []
-    for row, use in sorted(layout.rows.items()):
+    notes = [
+        f"The numbers in row {row + 1} were taken as names, not values."
+        for row in layout.rows_with(Role.LABEL, Role.AXIS)
+        if NUMBER in grid.kinds[row, layout.value_columns]
+    ]
+    # Blank rows do not break a range; the table's own rows do.
+    rows, ranges = sorted(layout.rows), defaultdict(list)
+    places = dict(zip(rows, np.searchsorted(layout.body, rows).tolist(), strict=True))
+    for (use, _), run in groupby(rows, key=lambda row: (layout.rows[row], places[row])):
         if use.role == Role.IGNORED:
-            groups[use.reason].append(row + 1)
-        elif use.role != Role.UNCERTAINTY and NUMBER in grid.kinds[row, layout.value_columns]:
-            notes.append(f"The numbers in row {row + 1} were taken as names, not values.")
-    if groups:
-        listed = "; ".join(f"{spans(rows)} ({reason})" for reason, rows in groups.items())
-        notes.append(f"Rows left out: {listed}.")
+            first, *rest = (row + 1 for row in run)
+            ranges[use.reason].append(f"{first}-{rest[-1]}" if rest else str(first))
+    if ranges:
+        reasons = (f"{listed(each)} ({reason})" for reason, each in ranges.items())
+        notes.append(f"Rows left out: {'; '.join(reasons)}.")
     return notes

@@ -23,10 +23,10 @@ class Choices:
     """The one truth about how a file is read. Widgets show it, and change it by callbacks."""
 
     options: Options
-    touched: bool = False
+    changed_on: str | None = None  # the address of the page where the visitor is at work on them
 
     def change(self, **changes: Any) -> None:
-        self.options, self.touched = replace(self.options, **changes), True
+        self.options, self.changed_on = replace(self.options, **changes), st.context.url
 
     def give_role(self, side: str, which: int | str, role: str) -> None:
         """The latest wish comes last, so that it overrules a range that holds the same place."""

@@ -81,8 +81,10 @@ def _show_reading(reading: _Reading, attempt: Attempt) -> None:
     summary = attempt.table.summary if attempt.table else "The file as it was read"
     short = summary if len(summary) <= _LONGEST_LABEL else summary[: _LONGEST_LABEL - 1] + "…"
     # A new label makes a new expander, which must not shut on someone who is at work in it.
-    expanded = attempt.table is None or attempt.doubtful or reading.choices.touched
-    with st.container(key="reading"), st.expander(plain(short), expanded):
+    if reading.choices.changed_on != st.context.url:
+        reading.choices.changed_on = None
+    expanded = attempt.table is None or attempt.doubtful or bool(reading.choices.changed_on)
+    with st.container(key="reading"), st.expander(plain(short), expanded, icon=":material/table:"):
         if short != summary:
             st.caption(plain(summary))
         second = partial(_sigma_upload, reading.choices, reading.token)

@@ -1,9 +1,11 @@
 import bz2
 import gzip
 import io
+import struct
 import tracemalloc
 import wave
 import zipfile
+from contextlib import suppress
 
 import h5py
 import numpy as np
@@ -12,6 +14,8 @@ import pandas as pd
 import pytest
 import rdata
 import tifffile
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image
 from scipy import sparse
 from scipy.io import savemat
@@ -24,6 +28,25 @@ RANDOM = np.random.default_rng(0)
 VALUES = RANDOM.random((12, 3)).round(4)
 FRAME = pd.DataFrame(VALUES, columns=["a", "é", "c"])
 CUBE = RANDOM.integers(1, 9000, (4, 5, 6))
+ENVI_FIELDS = {
+    "samples": "5",
+    "lines": "4",
+    "bands": "6",
+    "header offset": "0",
+    "data type": "2",
+    "interleave": "bip",
+    "file type": "ENVI Standard",
+    "wavelength": "{1, 2, 3, 4, 5, 7}",
+    "wavelength units": "nm",
+    "band names": "{a, b, c, d, e, f}",
+    "bbl": "{1, 1, 1, 1, 1, 1}",
+    "data ignore value": "0",
+    "reflectance scale factor": "1",
+}
+ODD_FIELDS = [
+    *("", "0", "-1", "1", "12", "1e400", "1e-320", "nan", "x", "123456", "{", "{}", "{1}"),
+    *("{0,0,0,0,0,0}", "{nan,1,1,1,1,1}", "ENVI Spectral Library"),
+]
 
 
 def test_every_format_gives_the_same_table_and_refuses_half_a_file(tmp_path, read):
@@ -228,3 +251,29 @@ def test_a_small_file_reserves_little_memory(tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 5 << 20
+
+
+def test_a_matlab_table_is_named_as_unreadable(tmp_path):
+    def element(kind, content):
+        return struct.pack("<II", kind, len(content)) + content + bytes(-len(content) % 8)
+
+    savemat(tmp_path / "t.mat", {"conc": VALUES})
+    plain = (tmp_path / "t.mat").read_bytes()
+    texts = b"".join(element(1, text) for text in (b"spectra", b"MCOS", b"table"))
+    opaque = element(14, element(6, struct.pack("<II", 17, 0)) + texts + plain[128:])
+    (tmp_path / "t.mat").write_bytes(plain + opaque)
+    with pytest.raises(pv.InputError, match=r"conc\. spectra is a MATLAB table"):
+        pv.read_table(tmp_path / "t.mat")
+
+
+@settings(max_examples=150, deadline=None)
+@given(st.dictionaries(st.sampled_from([*ENVI_FIELDS]), st.sampled_from(ODD_FIELDS), max_size=3))
+def test_any_envi_header_gives_a_cube_or_an_input_error(changes):
+    header = "ENVI\n" + "".join(
+        f"{key} = {text}\n" for key, text in (ENVI_FIELDS | changes).items()
+    )
+    files = [File("a.hdr", header.encode()), File("a.img", CUBE.astype("<i2").tobytes())]
+    with suppress(pv.InputError):
+        table = pv.read_table(files)
+        assert np.isfinite(table.values).any()
+        assert len(table.names) == table.values.shape[1]

@@ -128,7 +128,7 @@ def _is_numeric_heading(grid: Grid, block: Block, layout: Layout, named: bool) -
     columns = block.columns[:_PROBED_COLUMNS]
     lines = grid.values(layout.body[: _COMPARED + 1], columns)
     given = np.isfinite(lines[0])
-    if len(lines) < signs.FEW or given.sum() < 2:
+    if len(lines) < 2 or given.sum() < 2:
         return False
     # The corner, over an index or an axis, is empty or holds a filler.
     corner = not given[0] and np.isfinite(lines[1:, 0]).all() and given[given.argmax() :].all()
@@ -147,11 +147,10 @@ def _stands_out(line: Array, below: Array, corner: bool) -> bool:
     if not signs.is_ordered(line):
         return bool(round_among_fractions and (corner or _is_far(line, below)))
     alone = not signs.ordered(below.T).any()
-    return bool(
-        _is_far(line, below)
-        or (round_among_fractions and (corner or signs.counts(line)) and len(below) > signs.FEW)
-        or (alone and (corner or signs.even(line) or len(line) >= signs.ORDERED_BY_DESIGN))
-    )
+    if _is_far(line, below) or (alone and (corner or len(line) >= signs.ORDERED_BY_DESIGN)):
+        return True
+    counting = round_among_fractions and (corner or signs.counts(line))
+    return bool(len(below) > signs.FEW and (counting or (alone and signs.even(line))))
 
 
 def _is_far(line: Array, below: Array) -> bool:

@@ -17,6 +17,7 @@ from pmfviz.io.tables.grid import Grid, grid_of_array, spell
 from pmfviz.io.tables.numbers import MISSING
 
 ENVI_DATA = ("", ".img", ".dat", ".raw", ".bin", ".bsq", ".bil", ".bip", ".sli", ".hyspex")
+_WILDEST_SCALE = 1e12
 # Each order of storage, by lines (0), samples (1) and bands (2).
 _INTERLEAVES = {"bsq": (2, 0, 1), "bil": (0, 2, 1), "bip": (0, 1, 2)}
 
@@ -59,21 +60,24 @@ def envi(header: File, data: File) -> Contents:
 
 def _envi_grid(cube: np.ndarray, fields: dict[str, Any]) -> Grid:
     def for_each_band(name: str) -> list[str]:
-        listed = [entry for entry in fields.get(name, ()) if entry]
+        given = fields.get(name, [])
+        listed = [entry for entry in (given if isinstance(given, list) else [given]) if entry]
         if len(listed) not in (0, cube.shape[-1]):
             raise InputError(f"The header's {name} has {len(listed)} of {cube.shape[-1]} entries.")
         return listed
 
     wavelengths = [*map(float, for_each_band("wavelength"))]
     names = [*map(spell, wavelengths)] or for_each_band("band names") or [""] * cube.shape[-1]
-    good = map(float, for_each_band("bbl"))
+    good, unit = map(float, for_each_band("bbl")), float(fields.get("reflectance scale factor", 1))
+    if not 1 / _WILDEST_SCALE < unit < _WILDEST_SCALE:
+        raise InputError(f"The header's reflectance scale factor of {unit:g} is impossible.")
     return replace(
         _with_gaps(grid_of_array(cube), fields.get("data ignore value")),
         names=tuple(names),
         axis=np.array(wavelengths) if wavelengths else None,
         axis_name=fields.get("wavelength units", "").replace("Unknown", ""),
         unused={band: "a bad band" for band, flag in enumerate(good) if not flag},
-        unit=float(fields.get("reflectance scale factor", 1)) or 1,
+        unit=unit,
     )
 
 

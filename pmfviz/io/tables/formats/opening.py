@@ -114,7 +114,8 @@ def _unpacked(file: File) -> File:
 
 
 def _text(file: File) -> str:
-    if _NO_TEXT.search(replace(file, content=file.content[:_SNIFFED]).text):
+    text = file.text
+    if _NO_TEXT.search(text[:_SNIFFED]):
         family, _, kind = (MimeTypes().guess_type(file.name)[0] or "").partition("/")
         if what := _MEDIA.get(family) or _MEDIA.get(kind):
             raise InputError(f"{file.name} is {what}, not a table.")
@@ -122,7 +123,7 @@ def _text(file: File) -> str:
         raise InputError(
             f"{file.name} is neither text nor a table in a known format ({FORMATS}).{hint}"
         )
-    return file.text
+    return text
 
 
 def _array_grid(array: np.ndarray, transpose: bool, scalars: dict[str, float]) -> Grid:
