@@ -2,10 +2,15 @@
 
 function setUp() {
   // The address follows every change, but only another page is somewhere to go back to.
-  const push = history.pushState.bind(history);
-  history.pushState = (state, unused, address) =>
-    new URL(address, location).pathname === location.pathname
-      ? history.replaceState(state, unused, address) : push(state, unused, address);
+  const push = history.pushState.bind(history), isHere = (address) => new URL(address, location).pathname === location.pathname;
+  let clickedAt = location.href;
+  addEventListener("click", () => { clickedAt = location.href; }, { capture: true });
+  history.pushState = (state, unused, address) => {
+    if (isHere(address)) return history.replaceState(state, unused, address);
+    // Streamlit has already written the next page's query on the page that is being left.
+    if (isHere(clickedAt)) history.replaceState(state, unused, clickedAt);
+    push(state, unused, address);
+  };
 
   // A slider or list that was touched last would take these keys for itself.
   addEventListener("keydown", (event) => {

@@ -108,7 +108,7 @@ class Cell {
     const { data, layout, _fullLayout: { scene } } = this.plot;
     // The layout's camera is the one that the figure came with.
     const turned = scene ? { scene: { ...layout.scene, camera: scene._scene.getCamera() } } : {};
-    const filename = (layout.title?.text || "figure").toLowerCase().replace(/\W+/g, "-");
+    const filename = unmarked(layout.title?.text || "figure").toLowerCase().replace(/\W+/g, "-");
     Plotly.downloadImage({ data, layout: { ...layout, ...turned } }, { format, filename, width: 900, height: 700, scale: format === "png" ? 2 : 1 });
   }
 
