@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable
 from functools import wraps
 from typing import Any, Generic, Self, TypeVar, cast, overload
 
+from pmfviz.errors import LimitError, SolveError
+
 Value = TypeVar("Value")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,7 +23,8 @@ class lazy(Generic[Value]):
     def __get__(self, instance: object, owner: type) -> "Value | Self":
         if instance is None:
             return self
-        return vars(instance).setdefault(self._compute.__name__, self._compute(instance))
+        name = self._compute.__name__
+        return vars(instance).setdefault(name, _tried_once(instance, name, self._compute))
 
 
 def kept_on_first_argument(function: Function) -> Function:
@@ -32,7 +35,19 @@ def kept_on_first_argument(function: Function) -> Function:
         results = vars(holder).setdefault("_kept", {})
         key = function.__module__, function.__qualname__, values
         if key not in results:
-            results[key] = function(holder, *values)
+            results[key] = _tried_once(holder, key, lambda first: function(first, *values))
         return results[key]
 
     return cast(Function, cached)
+
+
+def _tried_once(holder: object, key: Hashable, compute: Callable[[Any], Value]) -> Value:
+    """Work that ended at a limit or broke down would do so again, and take as long."""
+    if failure := vars(holder).get("_failed", {}).get(key):
+        kind, message = failure
+        raise kind(message)
+    try:
+        return compute(holder)
+    except (LimitError, SolveError) as error:
+        vars(holder).setdefault("_failed", {})[key] = type(error), str(error)
+        raise

@@ -18,7 +18,7 @@ from pmfviz.geometry.matching import Exhausted, Matching
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.tolerances import SYMMETRY
 
-MAX_STEPS = 50_000
+MAX_STEPS = 20_000
 _BRIEF_STEPS = 150
 # A nearly round shape is near to symmetries that take no facet onto another. A brief search
 # that matches facets loosely finds those.
@@ -51,16 +51,20 @@ class MixingMaps:
         with suppress(Exhausted):
             self._try(sources, whole, _LOOSE, _BRIEF_STEPS)
         reach = min(_LOOSE, 4 * self.tol)
-        try:
-            while reach > self.exact and self._best[1] > self.exact:
-                steps = MAX_STEPS if self._best[1] > self.tol else _BRIEF_STEPS
-                reach = self._try(sources, whole, reach, steps)
-        except Exhausted:
-            if self._best[1] > self.tol:
-                raise LimitError(
-                    f"The symmetry test gave up after {MAX_STEPS:,} steps: too many of this "
-                    "polytope's facets are nearly alike."
-                ) from None
+        while reach > self.exact and self._best[1] > self.exact:
+            known = self._best[1] <= self.tol
+            try:
+                reach = self._try(sources, whole, reach, _BRIEF_STEPS if known else MAX_STEPS)
+            except Exhausted:
+                if self._best[1] <= self.tol:
+                    break
+                # Among very many facets, those that match closely must do.
+                reach /= 2
+                if reach < self.tol or reach <= self.exact:
+                    raise LimitError(
+                        f"The symmetry test gave up after {MAX_STEPS:,} steps: too many of this "
+                        "polytope's facets are nearly alike."
+                    ) from None
         return self._best
 
     def _try(self, sources: Array, whole: bool, reach: float, steps: int) -> float:

@@ -1,5 +1,6 @@
 """Long work asks `progress` often enough, and what it leaves behind is sound."""
 
+import pickle
 import threading
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from scipy.spatial import ConvexHull
 
 import pmfviz as pv
-from pmfviz.geometry import qhull, stopping
+from pmfviz.geometry import mixing_maps, qhull, stopping
 from pmfviz.geometry.caching import lazy
 
 L1_BALL = " + ".join(f"|s{index}|" for index in range(1, 7)) + " <= 1"
@@ -87,3 +88,12 @@ def test_one_slow_object_does_not_hold_up_another():
     _ = Slow(released.set).value
     thread.join()
     assert first.value is True
+
+
+def test_a_test_that_gave_up_is_undecided_and_is_not_run_again(monkeypatch):
+    ball = pv.Polytope.parse(L1_BALL)
+    report = pv.check_scattering(ball.vertices, ball)
+    with monkeypatch.context() as patch:
+        patch.setattr(mixing_maps, "MAX_STEPS", 1)
+        assert pv.guarantee(report, ball).verdict == "undecided"
+    assert pv.guarantee(report, pickle.loads(pickle.dumps(ball))).verdict == "undecided"
