@@ -55,5 +55,5 @@ def cone_figure(scaled: Array) -> Figure:
     figure = space(traces, "The cones in the orthant", labels, axes.reshape(-1, rank))
     if rank == 3:
         unbox(figure, labels, axes.reshape(-1, rank), axes)
-        figure["layout"]["scene"]["camera"]["eye"] = {"x": 1.5, "y": -0.54, "z": 0.48}
+        figure["layout"]["scene"]["camera"]["eye"] = {"x": 1.65, "y": -0.59, "z": 0.53}
     return figure

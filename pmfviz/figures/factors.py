@@ -145,6 +145,8 @@ def film_figure(
         }
         for step in shown
     ]
+    if "xaxis" in figure["layout"]:
+        figure["layout"]["xaxis"]["title"]["text"] = ""  # the player stands there
     figure["layout"] |= _player([names[step] for step in shown])
     return figure
 

@@ -49,12 +49,12 @@ def _score(attempt: Attempt) -> str:
 
 
 def _framed(figure: Figure, puzzle: Puzzle) -> Figure:
-    """With room for the mixture and the handles, which begin on both sides of the origin."""
+    """With room for the mixture, and for the handles on their way to the solution."""
     low, high = puzzle.polytope.bounding_box
-    start = np.vstack([puzzle.data, puzzle.handles(Hand())])
+    way = np.vstack([puzzle.data, puzzle.handles(Hand()), puzzle.handles(puzzle.solution)])
     room = _ROOM * puzzle.radius
     return framed(
         figure,
-        np.minimum(low - room, start.min(axis=0)),
-        np.maximum(high + room, start.max(axis=0)),
+        np.minimum(low - room, way.min(axis=0)),
+        np.maximum(high + room, way.max(axis=0)),
     )

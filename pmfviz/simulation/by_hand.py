@@ -16,6 +16,7 @@ FORGIVEN = 0.02  # of the polytope's size: sliders move in steps
 _NEARLY_ALL = 0.9  # of the true determinant
 _ARM = 0.6  # the length of a handle's arm before any stretch, in radii
 _KNOB = 215  # degrees: where the handle that turns begins, away from the other two
+_SHORTER = 0.7  # is its arm, since shear lengthens it
 _MOST_OUTER = 500
 _MOST_INNER = 1_000
 
@@ -94,7 +95,7 @@ class Puzzle:
     def handles(self, hand: Hand) -> Array:
         """Three points that move with the cloud: to turn it, to widen it, to lift and shear it."""
         stretch = _ARM * self.radius * hand_map(0, hand.shear, hand.wide, hand.tall)
-        return np.array([stretch @ hand_map(hand.turn + _KNOB)[:, 0], *stretch.T])
+        return np.array([_SHORTER * stretch @ hand_map(hand.turn + _KNOB)[:, 0], *stretch.T])
 
     def dragged(self, hand: Hand, handle: int, at: Array) -> Hand:
         """The controls that bring one of the `handles` as near to `at` as it can come."""

@@ -18,6 +18,15 @@ def test_each_outcome():
     assert PUZZLE.attempt(1.1 * truth).outcome == Outcome.OUTSIDE
 
 
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("name", ["antisparse", "sparse", "nonnegative-sparse"])
+def test_each_puzzle_starts_open_and_can_be_solved(name, seed):
+    shape = pv.polytope(name, 2)
+    puzzle = Puzzle.of(pv.sample(shape, 50, "scattered", 0), shape, seed)
+    assert puzzle.attempt(hand_map(*Hand())).outcome != Outcome.SOLVED
+    assert puzzle.attempt(hand_map(*puzzle.solution)).outcome == Outcome.SOLVED
+
+
 def test_a_blend_that_fits_as_well_as_the_truth_is_a_rival():
     diamond = Puzzle.of(pv.polytope("sparse", 2).vertices, SQUARE, 0)
     blend = diamond.attempt(1.4 * hand_map(45) @ hand_map(*diamond.solution))

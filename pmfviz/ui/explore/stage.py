@@ -11,15 +11,16 @@ from pmfviz.scattering.check import check_scattering
 from pmfviz.scattering.guarantee import guarantee
 from pmfviz.scattering.mend import mend
 from pmfviz.scattering.report import Verdict
-from pmfviz.ui.common.chrome import Line
+from pmfviz.ui.common.chrome import Line, presenting
 from pmfviz.ui.common.gestures import Frame, Gesture, Live
 from pmfviz.ui.common.live_chart import live_charts
 from pmfviz.ui.common.work import forget, work
+from pmfviz.ui.explore.captions import describe
 from pmfviz.ui.explore.details import show_rival
 from pmfviz.ui.explore.edits import edited, handles
 from pmfviz.ui.explore.pictures import Picture, Staging, has_cone, picture
 from pmfviz.ui.explore.scene_controls import scene_view
-from pmfviz.ui.explore.scene_store import SceneStore
+from pmfviz.ui.explore.scene_store import EXPLORE, SceneStore
 from pmfviz.ui.explore.verdicts import checked, is_small
 
 Words = Callable[[Picture], Mapping[str, Sequence[Line]]]
@@ -32,12 +33,16 @@ class Stage:
     def __init__(self, store: SceneStore, staging: Staging) -> None:
         self.store, self.staging = store, staging
         self.scene = scene = store.scene
-        report = checked(scene)
+        # The lesson's scenes are quick to redo, and must not push out Explore's.
+        slot = "report" if store.name == EXPLORE else "lesson report"
+        report = checked(scene, slot)
         self.handles = self._handles(scene, scene.samples)
         grips = _grips(self.handles)
         task = partial(picture, scene.samples, scene_view(scene), report, staging, grips)
         key = scene, staging, report
-        if (drawn := work("picture", key, task, "Drawing", quick=is_small(scene))) is None:
+        if (
+            drawn := work(f"picture of {slot}", key, task, "Drawing", quick=is_small(scene))
+        ) is None:
             st.stop()
         self.picture: Picture = drawn
 
@@ -93,6 +98,8 @@ class Stage:
             st.button("Reset", on_click=store.reset)
             if has_cone(scene.samples):
                 st.toggle("NMF's cone", **store.bound("cone"))
+            if presenting():
+                st.caption(describe(scene), width="content")
         samples, shape = scene.samples, scene.polytope
         task = lambda progress: mend(samples, shape)  # noqa: E731
         mended = work("mend", scene, task, "Mending", start=mending, quick=is_small(scene))

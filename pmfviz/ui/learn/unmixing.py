@@ -9,6 +9,7 @@ from pmfviz.simulation.by_hand import Attempt, Hand, Outcome, Puzzle, hand_map
 from pmfviz.ui.common.chrome import Line, kept
 from pmfviz.ui.common.gestures import Frame, Gesture, Live
 from pmfviz.ui.common.live_chart import live_charts, live_slider
+from pmfviz.ui.explore.captions import describe
 from pmfviz.ui.explore.scene_store import SceneStore
 from pmfviz.ui.explore.verdicts import is_small
 
@@ -56,8 +57,7 @@ def chosen_scene() -> tuple[Scene, str]:
         return CASES[
             "Sources in a square"
         ], "The scene on Explore is too large or not 2-D, so this is the square."
-    how = "edited" if scene.points else scene.sampler
-    return scene, f"{len(scene.samples):,} {how} samples, polytope {scene.polytope.name}."
+    return scene, describe(scene)
 
 
 class ByHand:

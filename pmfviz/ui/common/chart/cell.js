@@ -20,8 +20,9 @@ function placeLegend(layout, data, size) {
     const spare = (width - widest - height) / 2;
     Object.assign(layout.legend, { orientation: "v", xref: "container", x: 1 - Math.max(0, spare) / width, xanchor: "right", yref: "paper", y: 0.5, yanchor: "middle" });
     if (fixed) Object.assign(margin, { r: widest, b: margin.b - line });
-  } else if (fixed && entries.reduce((sum, entry) => sum + entry, 0) > width) {
-    margin.b += 1.3 * line * (Math.ceil(entries.length / Math.max(1, Math.floor(width / widest))) - 1);
+  } else if (fixed) {
+    const room = width - margin.l - margin.r, inOneLine = entries.reduce((sum, entry) => sum + entry, 0) <= room;
+    if (!inOneLine) margin.b += 1.3 * line * (Math.ceil(entries.length / Math.max(1, Math.floor(room / widest))) - 1);
   }
 }
 
@@ -56,6 +57,8 @@ class Cell {
     const editable = side === 0 && !layout.scene && Boolean(row.content.live?.doubleClick);
     const data = figure.data.map((trace) => enlarged(trace, this.scale));
     if (layout.scene) {
+      // Plotly draws a new label or symbol at half size in a trace that it has met before.
+      data.forEach((trace, index) => { trace.uid = `t${index}${trace.marker?.symbol}${trace.mode?.includes("text") && trace.text}`.replace(/\W/g, ""); });
       layout.scene.camera = row.cameras.of(side) ?? layout.scene.camera;
       if (row.content.pairs.length) data.push(...row.duality.traces(side, layout.font.color));
     } else if (side === 0 && row.editor.handles.length) {

@@ -43,7 +43,9 @@ class Editor {
       this.pressed = null;
       return true;
     }
-    if (target) this.held = { ...target, id: event.pointerId, start: pointer };
+    // Handles are known by their numbers, which an edit on its way may change.
+    const renumbering = this.row.outbox.queue.some(({ gesture }) => gesture && gesture.action !== "move");
+    if (target && !renumbering) this.held = { ...target, id: event.pointerId, start: pointer };
     return Boolean(target);
   }
 
@@ -81,7 +83,11 @@ class Editor {
     const { last } = this.held;
     this.held = null;
     this.row.cells[0].overlay.innerHTML = "";
-    if (last && !cancelled) this.row.outbox.post({ gesture: last });
+    if (last && !cancelled) {
+      // It can be taken up again from there at once.
+      this.row.content.live?.handles[last.what]?.forEach((axis, i) => { axis[last.index] = last.at[i]; });
+      this.row.outbox.post({ gesture: last });
+    }
     this.row.settle();
   }
 

@@ -4,6 +4,7 @@ const shared = (window.pmfviz ??= { cameras: new Map(), rows: new Map(), mounted
 // Classes by name. One is made for each row whose `extras` have that name, and may have the
 // methods drawn(data), point(side, pixel or null) and destroy().
 const extensions = {};
+const TALLEST = 1.2; // a figure's height over its width
 const LEAST_HEIGHT = 200; // pixels; on a projector a figure shrinks this far to stay in view
 
 function loadPlotly(path) {
@@ -146,7 +147,7 @@ class Row {
     if (roomBelow === null || !this.page) this.height = Math.max(height, Math.min(height * rem() / 16, 0.7 * innerHeight));
     else if (!busy || !this.height) {
       const top = this.element.getBoundingClientRect().top + this.page.scrollTop;
-      const room = Math.min(share * (innerHeight - top - roomBelow * rem()), 1.25 * this.cells[0].element.clientWidth);
+      const room = Math.min(share * (innerHeight - top - roomBelow * rem()), TALLEST * this.cells[0].element.clientWidth);
       this.height = Math.max(room, presenting && room > LEAST_HEIGHT ? 0 : height);
     }
     this.element.style.setProperty("--pmf-height", `${Math.floor(this.height)}px`);
