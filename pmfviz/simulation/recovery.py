@@ -127,7 +127,7 @@ def _trial(
 ) -> tuple[bool, bool]:
     rng = np.random.default_rng(seed)
     sources = sample(polytope, size, "inflated", rng, inflation=inflation)
-    passed = check_scattering(sources, polytope).ss2 == Verdict.HOLDS
+    passed = check_scattering(sources, polytope, n_jobs=1).ss2 == Verdict.HOLDS
     return passed, recovered_sir(sources, polytope, rng) >= RECOVERED
 
 
