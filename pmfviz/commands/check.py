@@ -34,14 +34,17 @@ def run(options: Namespace, progress: Progress) -> shared.Outcome:
         table.values,
         rank=options.rank,
         polytope=shape,
+        sigma=table.sigma,
         seed=options.seed,
         names=table.names,
         progress=progress,
     )
     lines = [
         f"{found.verdict.capitalize()}. {found.summary}",
-        *(f"- {each}" for each in found.findings),
+        *(f"- {each.worded('command')}" for each in found.findings),
     ]
+    if len(found.ranks) > 1:
+        lines += _ranks_table(found)
     if found.model and found.verdict != "unsuitable":
         lines.append(f"Next: {_factorize_command(options, found)}")
     files = {}
@@ -52,7 +55,17 @@ def run(options: Namespace, progress: Progress) -> shared.Outcome:
         page = diagnosis_report(found, table, Path(options.file).name, settings)
         files[options.report] = page.encode()
     code = shared.VERDICT_CODES[found.verdict]
-    return shared.Outcome(code, found.record(), [*lines, found.CAVEAT], table, files)
+    return shared.Outcome(code, found.record("command"), [*lines, found.CAVEAT], table, files)
+
+
+def _ranks_table(found: pv.Diagnosis) -> list[str]:
+    from pmfviz.diagnosis.words import degrees, percent, share
+
+    rows = [("Rank", "Chance", "Misfit", "Last adds", "Error")]
+    for each in found.ranks:
+        figures = share(each.misfit), share(each.gain), degrees(each.error.max())
+        rows.append((str(each.rank), percent(each.plausibility), *figures))
+    return ["".join(f"{cell:>11}" for cell in row) for row in rows]
 
 
 def _factorize_command(options: Namespace, found: pv.Diagnosis) -> str:
@@ -63,4 +76,6 @@ def _factorize_command(options: Namespace, found: pv.Diagnosis) -> str:
         words.append("--offset")
     if found.normalize:
         words.append("--normalize")
+    if options.seed:
+        words.append(f"--seed={options.seed}")
     return shlex.join([*words, "-o", "factors"])

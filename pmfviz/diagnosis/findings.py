@@ -25,6 +25,7 @@ class Code(StrEnum):
     # What limits the fit.
     NO_STRUCTURE = "no-structure"
     NO_FACETS = "no-facets"
+    OPEN_ENDS = "open-ends"
     BARE_FACET = "bare-facet"
     EMPTY_CORNER = "empty-corner"
     UNSTABLE = "unstable"
@@ -39,7 +40,6 @@ class Code(StrEnum):
     NOT_IDENTIFIABLE = "not-identifiable"
     NOT_FITTED = "not-fitted"
     MODEL = "model"
-    FEASIBLE_BANDS = "feasible-bands"
     # The table itself.
     LOGARITHMS = "logarithms"
     CLIPPED = "clipped"
@@ -49,7 +49,7 @@ class Code(StrEnum):
     IDLE_COLUMNS = "idle-columns"
     STRAY_COLUMN = "stray-column"
     UNITS = "units"
-    TRANSPOSED = "transposed"
+    MISSING_CODE = "missing-code"
 
 
 @dataclass(frozen=True)
@@ -101,19 +101,16 @@ _CONTROLS = {
     Audience.LIBRARY: {
         "rank": "with rank=",
         "polytope": "with polytope=",
-        "transpose": "with .T",
         "drop": "of the array",
     },
     Audience.COMMAND: {
         "rank": "with --rank",
         "polytope": "with --polytope",
-        "transpose": "with --transpose",
         "drop": "with --drop",
     },
     Audience.PAGE: {
         "rank": "under Rank",
         "polytope": "under Polytope",
-        "transpose": "where it is read",
         "drop": "of the table",
     },
 }

@@ -1,81 +1,189 @@
 """What a diagnosis found."""
 
-from dataclasses import dataclass
-from enum import StrEnum
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar
 
+import numpy as np
+
 from pmfviz.arrays import Array
+from pmfviz.diagnosis.bands.feasible import Bands, feasible_bands
+from pmfviz.diagnosis.findings import Audience, Finding, Readiness
+from pmfviz.diagnosis.outline import margin
+from pmfviz.diagnosis.words import counted, degrees, percent
+from pmfviz.errors import InputError
 from pmfviz.factorization.result import Factorization
 from pmfviz.geometry.polytope import Polytope
 
 MAX_DIAGNOSED_RANK = 12
-
-
-class Readiness(StrEnum):
-    READY = "ready"
-    RISKY = "risky"
-    UNSUITABLE = "unsuitable"
-
-    @property
-    def merit(self) -> int:
-        return {"ready": 2, "risky": 1, "unsuitable": 0}[self]
-
-
-@dataclass(frozen=True)
-class Finding:
-    """One reason. `level` is the best verdict that it allows."""
-
-    level: Readiness
-    text: str
-    advice: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.text} {self.advice}".strip()
+_NAMED_LIMITS = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
-    """The suggested model, and its fit to all the data.
+class Hypothesis:
+    """One rank, the model that explains the data best at that rank, and how wrong it may be.
 
-    - `margin`: γ of the unprojected sources, less what noise adds to it.
-    - `stability`: the SIR in dB between fits to disjoint halves of the samples.
-    - `intervals`: (low, high) for each entry of `fit.mixing`, about 95% by the half-sample
-      bootstrap. They show scatter; a wrong polytope or a missing corner adds a bias beyond them.
-    - `volumes`: each candidate's volume around the data, over that of the one chosen.
+    Attributes
+    ----------
+    settings : dict
+        For `factorize(data, **settings)`.
+    fit : Factorization
+        What that call gives.
+    misfit, gain : float
+        The shares of the weighted data's norm that this rank leaves, and that its last component
+        adds.
+    plausibility : float
+        The chance that this is the rank.
+    error : r
+        For each component, the degrees that its true error stays under in 9 of 10 cases.
+    radius : r
+        The same bound as a distance from the component's corner, in source coordinates.
+    confidence : float
+        The chance that the fit is right to 20 dB. Doubt about the rank or the model lowers it.
+    verdict : Readiness
+    limits : list of Finding
+        What lowers the confidence, the weightiest first.
+    notes : list of Finding
+        What else there is to know about the model.
+    intervals : two M x r arrays
+        Low and high for each entry of `fit.mixing`. They hold 9 of 10 true entries or more.
+    volumes : dict
+        Each candidate's volume around the data, over that of the one chosen.
+    slack : pair of arrays, or None
+        How far noise may have moved the mixing and the amounts; None unless both are nonnegative.
     """
 
-    polytope: Polytope
-    offset: bool
-    normalize: bool
+    settings: dict[str, Any]
     fit: Factorization
-    margin: float
-    stability: float
+    misfit: float
+    gain: float
+    plausibility: float
+    error: Array
+    radius: Array
+    confidence: float
+    verdict: Readiness
+    limits: list[Finding]
+    notes: list[Finding]
     intervals: tuple[Array, Array]
     volumes: dict[str, float]
+    slack: tuple[Array, Array] | None
+
+    @property
+    def polytope(self) -> Polytope:
+        return self.settings["polytope"]
+
+    @property
+    def offset(self) -> bool:
+        return self.settings["offset"]
+
+    @property
+    def normalize(self) -> bool:
+        return self.settings["normalize"]
+
+    @property
+    def rank(self) -> int:
+        return self.polytope.dim
+
+    @property
+    def signal_dim(self) -> int:
+        """The number of singular values that it explains; an offset takes one."""
+        return min(self.rank + self.offset, len(self.fit.mixing))
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [*self.limits, *self.notes]
+
+    @cached_property
+    def margin(self) -> float:
+        """γ of the unprojected sources, by descent. Only known sources can be checked exactly."""
+        return margin(np.delete(self.fit.unmixed, self.fit.outliers, axis=0), self.polytope)
+
+    @cached_property
+    def bands(self) -> Bands | None:
+        """What nonnegativity alone allows; None unless mixing and sources are nonnegative."""
+        if self.slack is None:
+            return None
+        amounts = np.delete(self.fit.amounts, self.fit.outliers, axis=0)
+        return feasible_bands(self.fit.mixing, amounts + self.slack[1], self.slack[0])
+
+    def record(self) -> dict[str, Any]:
+        """The evidence, ready for JSON."""
+        figures = ("rank", "offset", "normalize", "misfit", "gain", "plausibility", "confidence")
+        return {name: getattr(self, name) for name in figures} | {
+            "polytope": self.polytope.name,
+            "error": self.error.tolist(),
+        }
+
+    def __repr__(self) -> str:
+        return (
+            f"Hypothesis(rank {self.rank}, {self.polytope.name}, misfit {self.misfit:.2%}, "
+            f"error {degrees(self.error.max())}, plausibility {self.plausibility:.0%})"
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
-    """Findings come worst first, after any doubt that the table was read as it was meant.
+    """The model that explains a data set best, and how wrong its fit may be.
 
-    `model` is None if nothing could be fitted.
-    `singular_values` are those of the centred data (scaled first, as for the fit), as
-    standard deviations; the first `signal_dim` count as signal.
+    Attributes
+    ----------
+    model : Hypothesis or None
+        The chosen one of `ranks`, with its `fit`, `margin` and `intervals`; None if nothing was
+        fitted.
+    ranks : tuple of Hypothesis
+        The ranks that were compared, in ascending order, each with its own fit.
+    notes : list of Finding
+        About the table itself. Without a model, the first says why there is none.
+    singular_values : array
+        Of the weighted data, not centred. The first `signal_dim` count as signal.
+
+    Examples
+    --------
+    >>> import pmfviz as pv
+    >>> sources = pv.sample(pv.polytope("simplex", 3), 500, "inflated", seed=0)
+    >>> found = pv.diagnose(pv.mix(sources, channels=8, snr=45, seed=0).data)
+    >>> found.rank, found.confidence > 0.95, found.error.shape
+    (3, True, (3,))
     """
 
     CAVEAT: ClassVar[str] = (
         "This verdict is an estimate from a fit. Only known sources can be checked exactly."
     )
 
-    findings: list[Finding]
-    rank: int
+    model: Hypothesis | None
+    ranks: tuple[Hypothesis, ...]
+    notes: list[Finding]
     singular_values: Array
-    signal_dim: int
-    model: Model | None
 
     @property
     def verdict(self) -> Readiness:
-        return min((finding.level for finding in self.findings), key=lambda level: level.merit)
+        """Ready from a confidence of 95%; unsuitable if even 10 dB is unlikely; else risky."""
+        return self.model.verdict if self.model else self.notes[0].level
+
+    @property
+    def confidence(self) -> float:
+        """The chance that the fit is right to 20 dB."""
+        return self.model.confidence if self.model else 0.0
+
+    @property
+    def error(self) -> Array:
+        """For each component, the degrees that its true error stays under in 9 of 10 cases."""
+        return self.model.error if self.model else np.empty(0)
+
+    @property
+    def bands(self) -> Bands | None:
+        """What nonnegativity alone allows; None unless mixing and sources are nonnegative."""
+        return self.model.bands if self.model else None
+
+    @property
+    def rank(self) -> int:
+        """The number of components; 0 without a model."""
+        return self.model.rank if self.model else 0
+
+    @property
+    def signal_dim(self) -> int:
+        """The number of singular values that the model explains."""
+        return self.model.signal_dim if self.model else 0
 
     @property
     def polytope(self) -> str | None:
@@ -84,47 +192,96 @@ class Diagnosis:
 
     @property
     def offset(self) -> bool:
+        """Whether the model adds a constant to each feature."""
         return bool(self.model and self.model.offset)
 
     @property
     def normalize(self) -> bool:
+        """Whether the model lets the samples' brightness vary."""
         return bool(self.model and self.model.normalize)
 
     @property
     def settings(self) -> dict[str, Any]:
         """For `factorize(data, **settings)`; empty if there is no model."""
+        return dict(self.model.settings) if self.model else {}
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What limits the fit, the weightiest first; then notes on the table and on the model."""
         if self.model is None:
-            return {}
-        return {"polytope": self.model.polytope, "offset": self.offset, "normalize": self.normalize}
+            return self.notes
+        return [*self.model.limits, *self.notes, *self.model.notes]
+
+    @property
+    def limits(self) -> list[Finding]:
+        """The one or two findings that limit the fit most."""
+        return self.model.limits[:_NAMED_LIMITS] if self.model else self.notes[:1]
+
+    @property
+    def headline(self) -> str:
+        """Such as "3 components, each within about 2°"."""
+        if self.model is None:
+            return "No model was fitted"
+        within = "each within" if self.rank > 1 else "within"
+        return f"{counted(self.rank, 'component')}, {within} about {degrees(self.error.max())}"
 
     @property
     def summary(self) -> str:
-        """The model and what to do next, in plain words."""
+        """The headline, the model and the confidence."""
         if self.model is None:
-            return "No polytope was fitted."
-        extras = ", with an offset" * self.offset + ", each sample scaled to sum 1" * self.normalize
-        model = f"{self.rank} component{'s' * (self.rank > 1)}, polytope {self.polytope}{extras}"
-        return {
-            Readiness.READY: f"Factorize it as {model}.",
-            Readiness.RISKY: f"The best model has {model}. Weigh the findings before you trust it.",
-            Readiness.UNSUITABLE: "No polytope that was tried describes this data.",
-        }[self.verdict]
+            return f"{self.headline}."
+        model = f"polytope {self.polytope}"
+        if self.offset:
+            model += ", with an offset"
+        if self.normalize:
+            model += ", in samples of varying brightness"
+        chance = f"The chance that they are cleanly separated is {percent(self.confidence)}."
+        return f"{self.headline} ({model}). {chance}"
 
-    def record(self) -> dict[str, Any]:
-        """The findings and figures, ready for JSON."""
+    def at_rank(self, rank: int) -> "Diagnosis":
+        """The same diagnosis with another of `ranks` as its model. Nothing is fitted again.
+
+        Parameters
+        ----------
+        rank : int
+
+        Returns
+        -------
+        Diagnosis
+        """
+        for hypothesis in self.ranks:
+            if hypothesis.rank == rank:
+                return replace(self, model=hypothesis)
+        raise InputError(f"The ranks that were compared are {[each.rank for each in self.ranks]}.")
+
+    def record(self, audience: Audience | str = Audience.LIBRARY) -> dict[str, Any]:
+        """The findings and figures, ready for JSON.
+
+        Parameters
+        ----------
+        audience : {"library", "command", "page"}, default "library"
+            Whose controls the advice names.
+
+        Returns
+        -------
+        dict
+        """
         model = self.model
         return {
             "verdict": self.verdict,
+            "headline": self.headline,
+            "confidence": self.confidence,
+            "error": self.error.tolist(),
             "rank": self.rank,
             "polytope": self.polytope,
             "offset": self.offset,
             "normalize": self.normalize,
             "noise": model and model.fit.noise,
             "margin": model and model.margin,
-            "stability_db": model and model.stability,
             "volumes": model and model.volumes,
+            "ranks": [each.record() for each in self.ranks],
             "singular_values": self.singular_values.tolist(),
-            "findings": [vars(finding) for finding in self.findings],
+            "findings": [finding.record(audience) for finding in self.findings],
             "caveat": self.CAVEAT,
         }
 

@@ -1,119 +1,112 @@
-"""The rank, the noise and the offset, as the singular values show them."""
+"""The singular values of the weighted survey, as far as they speak of the rank."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
-from pmfviz.arrays import Array
-from pmfviz.devices import to_tensor
+from pmfviz.arrays import Array, Indices, Mask, unit_rows
+from pmfviz.diagnosis.ranks import rank_chances, rank_evidence
 from pmfviz.diagnosis.result import MAX_DIAGNOSED_RANK
-from pmfviz.factorization.prepare.principal import principal_axes
-from pmfviz.factorization.prepare.subspace import noise_level
-from pmfviz.tolerances import RANK
+from pmfviz.diagnosis.study import Study, scores_of
+from pmfviz.errors import InputError
+from pmfviz.factorization.observations import Observations
+from pmfviz.factorization.prepare.prepared import Prepared, prepare
+from pmfviz.factorization.prepare.subspace import Subspace, fit_subspace
 
-_CLEAR_GAP = 2.0
-_POWERFUL_TEST = 2000  # samples, from which passing for Gaussian means something
-_SHORT_TAIL = 3  # so few equal singular values may as well be sources of equal strength
-
-
-class Reading(NamedTuple):
-    dim: int
-    sure: bool  # that the rest is noise
+_DIRECTIONS = MAX_DIAGNOSED_RANK + 2  # one for an offset, and one to compare with
+_WHOLE_ROWS = 60, 0.2  # so many rows without a gap, and this share of all, stand for the table
+_FILLED = 0.6  # of a row's values: no more directions than that can be fitted to fill its gaps
+_FEW = 20  # times the usual row's leverage
+_ALONE = 0.8  # the leverage of a row that has a direction to itself
+_SETTLED = 0.8
+_PROBED = 2000
 
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:
-    """Of the centred data. `values` are standard deviations, the first of them along `axes`."""
+    """`values` are uncentred, over √N. Only `exact_rank` of them hold more than rounding."""
 
-    mean: Array
     values: Array
-    axes: Array
-    samples: int
+    exact_rank: int
+    evidence: dict[str, Array]  # for the second direction, the third, and so on
+    rows: Indices
+    scores: Array  # of those rows
 
-    @staticmethod
-    def of(data: Array) -> "Spectrum":
-        mean = data.mean(axis=0)
-        found = principal_axes(to_tensor(data), to_tensor(mean), MAX_DIAGNOSED_RANK)
-        (values, axes), count = (part.numpy() for part in found), len(data) - 1
-        return Spectrum(mean, values[:count] / np.sqrt(len(data)), axes[:count], len(data))
+    @cached_property
+    def chances(self) -> Array:
+        """Entry k - 1 is the chance that the signal has k directions."""
+        return rank_chances(self.evidence)
 
-    @property
-    def exact_dim(self) -> int:
-        """The number of directions in which the data varies at all."""
-        return int((self.values > RANK * max(self.values[0], np.abs(self.mean).max())).sum())
+    def misfit(self, dim: int) -> float:
+        """The share of the norm that `dim` directions leave."""
+        values = self.values / self.values[0]
+        return float(np.linalg.norm(values[dim:]) / np.linalg.norm(values))
 
-    def noise(self, dim: int) -> float | None:
-        """Per feature, if `dim` directions are signal; None if no direction is left to tell."""
-        if dim >= len(self.values):
-            return None
-        if dim >= self.exact_dim:
-            return 0.0
-        return noise_level(
-            self.values[dim:] * np.sqrt(self.samples), self.samples - dim - 1, len(self.mean) - dim
-        )
+    def gain(self, dim: int) -> float:
+        """The share of the norm that direction number `dim` holds."""
+        values = self.values / self.values[0]
+        return float(values[dim - 1] / np.linalg.norm(values))
 
-    def readings(self, data: Array) -> list[Reading]:
-        """How many directions may be signal, most first. If two, the fits choose between them."""
-        count = self.exact_dim
-        gaps = self.values[: count - 1] / self.values[1:count]
-        wide = [
-            dim
-            for dim in range(1, min(count, MAX_DIAGNOSED_RANK + 1))
-            if gaps[dim - 1] >= _CLEAR_GAP
-        ]
-        white = next((dim for dim in range(count - 1) if self._is_white(dim)), None)
-        if white == 0 or count == 1:
-            return [Reading(count, sure=True)]
-        if count > MAX_DIAGNOSED_RANK:
-            if white is not None and (white <= MAX_DIAGNOSED_RANK or gaps[white - 1] >= _CLEAR_GAP):
-                # Weak sources stand only just clear of the noise, and so does real misfit.
-                stragglers = white <= MAX_DIAGNOSED_RANK and wide and gaps[wide[-1] - 1] > 10
-                return [Reading(wide[-1] if stragglers and gaps[white - 1] < 1.3 else white, True)]
-            if count < len(self.values) - 1 and self.values[count - 1] > 1e-4 * self.values[0]:
-                return [Reading(count, sure=True)]
-            # Real data fades into its noise with no floor: cut at the last clear gap.
-            return [
-                Reading(
-                    wide[-1] if wide else int(gaps[:MAX_DIAGNOSED_RANK].argmax()) + 1, bool(wide)
-                )
-            ]
-        # With few features, the smallest values may be noise or may be weak sources.
-        lower = white or (wide[-1] if wide else count - 1)
-        gaussian = self._is_gaussian_beyond(data, lower)
-        cut_off = count < len(self.values) - 1
-        flat = bool(white) and count - lower > _SHORT_TAIL and not cut_off
-        if flat or (gaussian and self.samples >= _POWERFUL_TEST and not cut_off):
-            return [Reading(lower, sure=gaussian or gaps[lower - 1] >= _CLEAR_GAP)]
-        if gaussian or gaps[lower - 1] >= (1 if white else 5) * _CLEAR_GAP:
-            sure = gaussian and not cut_off and gaps[lower - 1] >= _CLEAR_GAP
-            return [Reading(count, sure=True), Reading(lower, sure)]
-        return [Reading(count, sure=True)]
 
-    def _is_gaussian_beyond(self, data: Array, dim: int) -> bool:
-        """Whether the directions past `dim` are Gaussian, and independent of the others.
+def spectrum_of(study: Study, repeated_columns: int) -> Spectrum:
+    """An outlier brings a direction of its own, and shows as one only once that is left out."""
+    prepared = study.prepared(study.may_be_a_cone)
+    found = _spectrum(study, prepared.distinct, repeated_columns)
+    dim = min(int(found.chances.argmax()) + 1, found.scores.shape[1])
+    leverage = (np.linalg.qr(unit_rows(found.scores[:, :dim]))[0] ** 2).sum(axis=1)
+    held_by_few = round(leverage[leverage > min(0.5, _FEW * leverage.mean())].sum())
+    kept = prepared.distinct & study.reduced(max(1, dim - held_by_few), prepared.cone).inliers
+    if prepared.cells.even and leverage.mean() < _ALONE / 4:
+        kept[found.rows[leverage > _ALONE]] = False
+    if np.array_equal(kept, prepared.distinct):
+        return found
+    return max(_spectrum(study, kept, repeated_columns), found, key=_merit)
 
-        Sources in a polytope are neither: far out along one axis, they have less room on the rest.
-        """
-        count = self.exact_dim
-        scores = (data - self.mean) @ self.axes[:count].T / self.values[:count]
-        kept, tail = scores[:, :dim], scores[:, dim:]
-        energy, spare = (tail**2).sum(axis=1), count - dim
-        excess = (energy - spare) / np.sqrt(2 * spare)
-        reach = (kept**2).sum(axis=1)
-        # Each is standard normal for Gaussian noise.
-        tests = [
-            (energy**2).mean() / spare / (spare + 2) - 1,
-            (excess * (reach - reach.mean())).mean() / max(reach.std(), 1e-9),
-            *(excess @ kept / len(data)),
-        ]
-        tests[0] /= np.sqrt(8 / spare / (spare + 2))
-        return bool(np.abs(tests).max() * np.sqrt(len(data)) < 3.7)
 
-    def _is_white(self, dim: int) -> bool:
-        """Whether the values past `dim` spread no more than those of white noise do."""
-        energy = (self.values[dim : self.exact_dim] / self.values[dim]) ** 2
-        longer = max(self.samples - 1, len(self.mean)) - dim
-        # The edge of the Marchenko-Pastur law, with room for its fluctuation.
-        edge = (1 + (np.sqrt(len(energy)) + 1.5) / np.sqrt(longer)) ** 2
-        return bool(energy[0] <= 1.05 * edge * energy.mean())
+def _merit(spectrum: Spectrum) -> float:
+    """Of two spectra, the one that settles the rank. A near tie goes to the first."""
+    return min(_SETTLED, spectrum.chances.max())
+
+
+def _spectrum(study: Study, trusted: Mask, repeated_columns: int) -> Spectrum:
+    """A gap that one weighting hides, another may show."""
+    subspaces = [_leading(study, each, trusted) for each in study.weightings]
+    first = subspaces[0]
+    rank = max(1, min(each.numerical_rank() for each in subspaces))
+    spectra = np.array([(each.spectrum[:rank] / each.spectrum[0]).numpy() for each in subspaces])
+    scores = scores_of(first)[:, :rank] / float(first.spectrum[0])
+    shape = len(first.rows), max(rank, len(first.mean) - repeated_columns)
+    filled = None if first.prepared.cells.even else len(first.axes)
+    evidence = rank_evidence(spectra, scores[:_PROBED], shape, filled)
+    return Spectrum(first.spectrum.numpy(), rank, evidence, first.rows, scores)
+
+
+def _leading(study: Study, prepared: Prepared, trusted: Mask) -> Subspace:
+    prepared, trusted = _without_gaps(prepared, trusted & prepared.distinct)
+    count, width = int(trusted.sum()), prepared.cells.values.shape[1]
+    dim = min(_DIRECTIONS, count, width)
+    if not prepared.cells.even:
+        seen = min(np.median(np.isfinite(prepared.probe()).sum(axis=1)), count)
+        dim = min(dim, max(1, int(_FILLED * seen)))
+    while True:
+        try:
+            return fit_subspace(prepared, dim, False, trusted, study.tick)
+        except InputError:  # the gaps leave some of so many directions unseen
+            if dim == 1:
+                raise
+            dim = 2 * dim // 3
+
+
+def _without_gaps(prepared: Prepared, trusted: Mask) -> tuple[Prepared, Mask]:
+    """The whole rows alone, if there are enough of them."""
+    if prepared.cells.even:
+        return prepared, trusted
+    values, sigma = prepared.cells.marked(trusted), prepared.cells.sigma
+    whole = np.isfinite(values).all(axis=1)
+    if whole.all() or whole.sum() < max(_WHOLE_ROWS[0], _WHOLE_ROWS[1] * len(values)):
+        return prepared, trusted
+    if sigma is not None and sigma.ndim > 1:
+        sigma = sigma[trusted][whole]
+    prepared = prepare(Observations(values[whole], sigma), prepared.cone, prepared.noise)
+    return prepared, prepared.distinct

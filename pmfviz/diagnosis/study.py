@@ -1,202 +1,193 @@
-"""Assess one data set, under each plausible reading of its rank."""
+"""One data set, and the fits that a diagnosis makes of it. Only this file calls the solver."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cached_property
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from pmfviz.arrays import Array, as_generator
-from pmfviz.diagnosis import judgement
-from pmfviz.diagnosis.candidates import Candidate, Reduced, named_models, ranked_candidates
-from pmfviz.diagnosis.evidence import Evidence, gather_evidence
-from pmfviz.diagnosis.result import MAX_DIAGNOSED_RANK, Diagnosis, Finding, Model, Readiness
-from pmfviz.diagnosis.screening import without_far_rows
-from pmfviz.diagnosis.spectrum import Reading, Spectrum
+from pmfviz.diagnosis.snapshot import Snapshot
+from pmfviz.diagnosis.trial import Candidate
 from pmfviz.errors import InputError
-from pmfviz.factorization.fit import factorize, normalized
-from pmfviz.factorization.prepare.weights import feature_scales
+from pmfviz.factorization.assembly import assemble
+from pmfviz.factorization.fit import reduce_for
+from pmfviz.factorization.observations import Observations
+from pmfviz.factorization.prepare.outliers import reduce
+from pmfviz.factorization.prepare.prepared import Prepared, prepare
+from pmfviz.factorization.prepare.subspace import Subspace
 from pmfviz.factorization.result import Factorization
-from pmfviz.geometry.named import polytope as named_polytope
-from pmfviz.geometry.polytope import Polytope
+from pmfviz.factorization.settings import Settings
+from pmfviz.factorization.solve import Run, resume, solve
+from pmfviz.progress import Progress, portion
+from pmfviz.subsampling import subsample
 
-_STUDIED = 6_000  # samples for the rank, the candidates and the resampling
-_INTERVAL = 2.3  # standard errors for 95%, given so few resamples
-
-
-@dataclass(frozen=True, eq=False)
-class Assessment:
-    diagnosis: Diagnosis
-    contrast: float
-
-    @property
-    def merit(self) -> int:
-        return self.diagnosis.verdict.merit
+_SURVEYED_CELLS = 600_000
+_SURVEYED_ROWS = 2_000, 10_000
+_TRIED_ROWS = 100  # for each dimension
+_COMPARED_ROWS = 2_000
+_HALVED_ROWS = 4_000
+_RESUMED_ROWS = 10_000
+_TRACE = 0.003  # of the weakest direction: this much noise spares a fit the way to an exact one
+_LESS_VOLUME = 0.2
+_NEGATIVE = 0.2  # of the norm: noise may put this much of nonnegative data below zero
+_OTHER_UNITS = 1e3  # the ratio of the features' noise
+_FLAT = 1.5  # times the noise
+_EVEN_BRIGHTNESS = 0.12  # its standard deviation, past which noise cannot be to blame
+_THIN = 0.15  # of the next direction, where no noise can be measured
 
 
 class Study:
-    """One data set, and what the user said about it."""
+    """The rank and the model are chosen on a `survey` of the rows, and then fitted to all."""
 
     def __init__(
-        self,
-        data: Array,
-        columns: np.ndarray,
-        rank: int | None,
-        polytope: Polytope | str | None,
-        seed: Any,
-        step: Callable[[], None],
+        self, table: Observations, nonnegative: bool | None, seed: Any, tick: Progress | None
     ) -> None:
-        self.data, self.columns, self.rank, self.polytope = data, columns, rank, polytope
-        self.seed, self.rng, self.step = seed, as_generator(seed), step
-        self.some = data[self.rng.choice(len(data), min(len(data), _STUDIED), replace=False)]
-        self.scales = feature_scales(data)
+        self.table, self.nonnegative, self.tick = table, nonnegative, tick
+        self.seed = int(seed if isinstance(seed, Integral) else as_generator(seed).integers(2**32))
+        self.survey = _survey(table)
+        self._prepared: dict[bool, Prepared] = {}
+        self._reduced: dict[tuple[int, bool], Subspace] = {}
 
-    def may_be_a_cone(self, plain: Assessment) -> bool:
-        """Nonnegative data whose plain fit leaves room for doubt."""
-        found = plain.diagnosis
-        # A sum over features in different units means nothing, so it is a last resort.
-        doubtful = found.polytope == "simplex" and not np.ptp(self.scales)
-        settled = found.verdict == Readiness.READY and not doubtful
-        if self.polytope not in (None, "simplex") or settled or not np.isfinite(plain.contrast):
+    def prepared(self, cone: bool) -> Prepared:
+        """The survey."""
+        if cone not in self._prepared:
+            self._prepared[cone] = prepare(self.survey, cone)
+        return self._prepared[cone]
+
+    @cached_property
+    def may_be_a_cone(self) -> bool:
+        """Whether the data is nonnegative but for its noise."""
+        prepared = self.prepared(cone=True)
+        rows = np.nan_to_num(prepared.probe()) / prepared.scales
+        rows /= np.abs(rows).max(initial=1e-300)
+        return bool(np.linalg.norm(rows.clip(max=0)) <= _NEGATIVE * np.linalg.norm(rows))
+
+    @cached_property
+    def weightings(self) -> list[Prepared]:
+        """The survey as a fit would weigh it; then, if its units may be alike, as it stands."""
+        weighted = self.prepared(self.may_be_a_cone)
+        scales, stated = weighted.scales, self.survey.sigma is not None
+        if stated or scales.max() > _OTHER_UNITS * scales.min():
+            return [weighted]
+        if not np.ptp(scales) and not np.ptp(weighted.weights):
+            return [weighted]
+        return [weighted, prepare(self.survey, noise=1.0)]
+
+    def reduced(self, dim: int, cone: bool = False) -> Subspace:
+        """The survey in its leading directions about the origin, without its outliers."""
+        if (dim, cone) not in self._reduced:
+            self._reduced[dim, cone] = reduce(self.prepared(cone), dim, False, progress=self.tick)
+        return self._reduced[dim, cone]
+
+    def is_flat(self, dim: int) -> bool:
+        """Whether the samples span only `dim` - 1 of their directions, but for noise."""
+        subspace = self.reduced(dim)
+        scores = scores_of(subspace)
+        widths = np.linalg.svd(scores - scores.mean(axis=0), compute_uv=False) / len(scores) ** 0.5
+        rest = subspace.spectrum[dim:].numpy()
+        if self.may_be_a_cone and self.sidedness(dim) < 1 - _EVEN_BRIGHTNESS**2:
             return False
-        sums = self.data.sum(axis=1)
-        positive = self.some.min() >= -0.02 * self.some.max() and sums.min() > 0
-        return bool(
-            positive
-            and sums.std() > 0.01 * sums.mean()
-            and len(self.columns) > 2
-            and self.rank != 1
-        )
+        if not len(rest):
+            return bool(dim > 1 and widths[-1] < _THIN * widths[-2])
+        noise = rest[0]
+        if self.may_be_a_cone:
+            # A cone holds flat data too, so misfit in a few directions is no excuse here.
+            noise = np.linalg.norm(rest) / (len(subspace.mean) - dim) ** 0.5
+            noise = noise if subspace.prepared.cells.even else max(noise, subspace.noise or 0.0)
+        return bool(widths[-1] <= max(_FLAT * noise, 100 * subspace.floor))
 
-    def assess(self, normalize: bool) -> Assessment:
-        """The best reading of the rank: a higher one if it holds up, else the lower."""
-        try:
-            some = without_far_rows(normalized(self.some) if normalize else self.some / self.scales)
-        except InputError as error:
-            return _hopeless(np.zeros(1), 0, Finding(Readiness.UNSUITABLE, str(error)))
-        spectrum = Spectrum.of(some[:, self.columns])
-        best = None
-        for reading in self._readings(spectrum, some[:, self.columns], normalize):
-            found = self._assess_reading(some, spectrum, reading, normalize)
-            outdone = best is None or (found.merit, found.contrast) > (best.merit, best.contrast)
-            if outdone or (reading.sure and self.rank is None):
-                best = found
-            if found.diagnosis.verdict == Readiness.READY:
-                break
-        assert best is not None
-        return best
+    def sidedness(self, dim: int) -> float:
+        """From 0 if the origin is amid the samples, to 1 if they all lie far to one side."""
+        scores = scores_of(self.reduced(dim))
+        return float((np.linalg.qr(scores)[0].sum(axis=0) ** 2).sum() / len(scores))
 
-    def _readings(self, spectrum: Spectrum, some: Array, normalize: bool) -> list[Reading]:
-        if not spectrum.exact_dim:
-            return [Reading(0, sure=True)]
-        if self.rank is None:
-            return spectrum.readings(some)
-        # A flat polytope of rank r gives a cloud of one dimension fewer.
-        dims = [self.rank, self.rank - 1]
-        if isinstance(self.polytope, Polytope):
-            dims = [self.polytope.affine_dim]
-        elif self.polytope or normalize:
-            dims = [self.rank - (normalize or self.polytope == "simplex")]
-        possible = [Reading(dim, sure=True) for dim in dims if 0 < dim <= spectrum.exact_dim]
-        if not possible and not normalize:
-            raise InputError(
-                f"The data varies in {spectrum.exact_dim} directions, too few for rank {self.rank}."
-            )
-        return possible or [Reading(0, sure=True)]
+    def try_out(self, options: list[Candidate]) -> dict[Candidate, Array]:
+        """Quick fits, each as the unprojected sources of the same rows. Some may fail."""
+        runs, subspaces = {}, {}
+        for each in options:
+            shape, settings = each.polytope, Settings(each.offset, each.normalize, False, rounds=2)
+            kind = each.normalize, each.offset, shape.dim, shape.affine_dim
+            try:
+                if kind not in subspaces:
+                    prepared = self.prepared(each.normalize)
+                    subspaces[kind] = reduce_for(prepared, shape, settings, self.tick)
+                subspace, count = subspaces[kind], _TRIED_ROWS * max(4, shape.dim)
+                few = _with_a_trace_of_noise(subspace).subset(slice(count))
+                run = solve(few, shape, settings, as_generator(self.seed), self.tick)
+            except InputError:
+                continue
+            if np.isfinite(run.iterates[-1]).all():
+                runs[each] = replace(run, subspace=subspace)
+        rows = self.prepared(cone=False).order
+        for run in runs.values():
+            rows = rows[np.isin(rows, run.subspace.rows)]
+        return {each: _sources(run, rows[:_COMPARED_ROWS]) for each, run in runs.items()}
 
-    def _models(self, reduced: Reduced, normalize: bool) -> list[tuple[Polytope, bool]]:
-        name = "simplex" if normalize else self.polytope
-        if name is None:
-            return [model for model in named_models(reduced) if self.rank in (None, model[0].dim)]
-        shape = (
-            named_polytope(name, reduced.dim + (name == "simplex"))
-            if isinstance(name, str)
-            else name
-        )
-        if shape.affine_dim < shape.dim:
-            return [(shape, False)]
-        return [(shape, False)] * reduced.through_origin + [(shape, True)]
-
-    def _assess_reading(
-        self, some: Array, spectrum: Spectrum, reading: Reading, normalize: bool
-    ) -> Assessment:
-        self.step()
-        dim = reading.dim
-        if not 0 < dim <= MAX_DIAGNOSED_RANK:
-            return _hopeless(spectrum.values, dim, _rank_finding(spectrum, dim))
-        flat = (
-            normalize
-            or self.polytope == "simplex"
-            or (isinstance(self.polytope, Polytope) and self.polytope.dim > dim)
-        )
-        reduced = Reduced.of(some, self.columns, spectrum, dim, lifted=flat)
-        ranked = ranked_candidates(reduced, self._models(reduced, normalize), self.rng)
-        self.step()
-        try:
-            if not ranked:
-                raise InputError(f"No polytope of this kind fits a cloud of {dim} dimensions here.")
-            best = ranked[0]
-            fit = factorize(
-                self.data, best.polytope, offset=best.offset, normalize=normalize, seed=self.seed
-            )
-            self.step()
-            evidence = gather_evidence(_as_fitted(fit), reduced, best, self.rng)
-        except InputError as error:
-            return _hopeless(spectrum.values, dim, Finding(Readiness.UNSUITABLE, str(error)))
-        findings = [
-            *judgement.judge_evidence(evidence, best),
-            *judgement.judge_choice(ranked, chosen_by_user=self.polytope is not None),
-            *judgement.judge_fit(_as_fitted(fit), reading.sure),
-        ]
-        model = _model(fit, evidence, reduced, ranked, normalize)
-        return Assessment(
-            Diagnosis(findings, best.polytope.dim, spectrum.values, dim, model), evidence.contrast
-        )
+    def fit(
+        self, candidate: Candidate, progress: Progress | None
+    ) -> tuple[Factorization, Snapshot]:
+        """The same steps as `factorize` takes, and then the variants."""
+        shape, rng = candidate.polytope, as_generator(self.seed)
+        settings = Settings(candidate.offset, candidate.normalize, self.nonnegative, seed=self.seed)
+        prepared = prepare(self.table, candidate.normalize, rank=shape.dim)
+        subspace = reduce_for(prepared, shape, settings, portion(progress, 0, 0.2))
+        run = solve(subspace, shape, settings, rng, portion(progress, 0.2, 0.6))
+        fit = assemble(run, settings, progress=portion(progress, 0.6, 0.8))
+        waiting = portion(progress, 0.8, 0.8)
+        quick = replace(settings, nonnegative=run.nonnegative, rounds=2)
+        halves = _halves(run, quick, rng, waiting)
+        return fit, Snapshot.of(fit, run, halves, _sensitivity(run, waiting))
 
 
-def _as_fitted(fit: Factorization) -> Factorization:
-    """In the units of the features over their `scales`, which the study works in too."""
-    return replace(fit, mixing=fit.mixing / fit.scales[:, None], unmixing=fit.unmixing * fit.scales)
+def scores_of(subspace: Subspace) -> Array:
+    return (subspace.samples().T * subspace.spread).numpy()
 
 
-def _model(
-    fit: Factorization,
-    evidence: Evidence,
-    reduced: Reduced,
-    ranked: list[Candidate],
-    normalize: bool,
-) -> Model:
-    best = ranked[0]
-    # The resampling saw some of the samples, in the signal directions. Noise moves the others.
-    resampled = reduced.basis.T**2 @ evidence.deviation**2 * len(reduced.points) / len(fit.sources)
-    sources = fit.sources - best.offset * fit.sources.mean(axis=0)
-    error = _INTERVAL * np.sqrt(
-        resampled + fit.noise**2 * np.diag(np.linalg.pinv(sources.T @ sources))
-    )
-    error *= fit.scales[:, None]
-    volumes = {each.label: float(np.exp(each.log_volume - best.log_volume)) for each in ranked}
-    intervals = fit.mixing - error, fit.mixing + error
-    return Model(
-        best.polytope,
-        best.offset,
-        normalize,
-        fit,
-        evidence.margin,
-        evidence.stability,
-        intervals,
-        volumes,
-    )
+def _survey(table: Observations) -> Observations:
+    count = int(np.clip(_SURVEYED_CELLS // table.values.shape[1], *_SURVEYED_ROWS))
+    if len(table.values) <= count:
+        return table
+    rows = subsample(table.values, count)
+    values, sigma = table.values[rows], table.sigma
+    seen = ~np.isnan(values).all(axis=0)
+    if sigma is not None:
+        sigma = (sigma[rows] if sigma.ndim > 1 else sigma)[..., seen]
+    return Observations(values[:, seen], sigma) if seen.any() else table
 
 
-def _rank_finding(spectrum: Spectrum, dim: int) -> Finding:
-    if 0 < dim < len(spectrum.values):
-        text = f"The rank is about {dim}. Only ranks up to {MAX_DIAGNOSED_RANK} are checked."
-        return Finding(Readiness.RISKY, text, "Factorize it directly, and compare several seeds.")
-    text = (
-        f"The singular values show no structure of rank 1 to {MAX_DIAGNOSED_RANK} above the noise."
-    )
-    return Finding(Readiness.UNSUITABLE, text, "If you know the rank, give it.")
+def _with_a_trace_of_noise(subspace: Subspace) -> Subspace:
+    if subspace.noise is None:
+        return subspace
+    return replace(subspace, noise=max(subspace.noise, _TRACE * float(subspace.spread[-1])))
 
 
-def _hopeless(values: Array, dim: int, finding: Finding) -> Assessment:
-    return Assessment(Diagnosis([finding], dim, values, dim, None), -np.inf)
+def _sources(run: Run, rows: np.ndarray) -> Array:
+    weights = run.subspace.prepared.weights[rows, None]
+    return replace(run, subspace=replace(run.subspace, rows=rows)).unmixed() / weights
+
+
+def _halves(
+    run: Run, settings: Settings, rng: np.random.Generator, progress: Progress | None
+) -> list[Array]:
+    """A fit rests on its outermost samples, most of which two draws with replacement share."""
+    subspace = _with_a_trace_of_noise(run.subspace)
+    count = min(len(subspace.rows), _HALVED_ROWS)
+    if count // 2 <= run.polytope.dim:
+        return []
+    parts = slice(count // 2), slice(count // 2, count), slice(0, count, 2), slice(1, count, 2)
+    try:
+        runs = [solve(subspace.subset(p), run.polytope, settings, rng, progress) for p in parts]
+        return [each.mixing for each in runs]
+    except (InputError, np.linalg.LinAlgError):  # a half lacks a whole direction
+        return []
+
+
+def _sensitivity(run: Run, progress: Progress | None) -> list[Array]:
+    if run.exact or not run.noise or run.noise <= _TRACE * float(run.subspace.spread[-1]):
+        return []
+    some = run.subspace.subset(slice(_RESUMED_ROWS))
+    if len(some.rows) < len(run.subspace.rows):
+        run = resume(run, some, progress=progress)
+    return [run.mixing, resume(run, some, _LESS_VOLUME, progress).mixing]

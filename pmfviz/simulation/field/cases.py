@@ -16,7 +16,7 @@ from pmfviz.simulation.field.draws import Rng, happens, log_uniform, pick, summi
 CALIBRATED = (
     *("sparse", "absent", "even", "well_mixed", "skewed", "capped", "correlated", "groups"),
     *("reaction", "elution", "few_pure", "markers", "independent", "scattered", "inflated"),
-    *("uniform", "dependent", "missing_corner", "central", "symbols", "rounded"),
+    *("uniform", "dependent", "missing_corner", "central", "symbols", "rounded", "single"),
 )
 HELD_OUT = (
     *("design", "scene", "pairs", "sticks", "rectified", "titration"),
@@ -61,7 +61,10 @@ def field_case(family: str, seed: int) -> Case:
     count = int(
         log_uniform(rng, 5 * rank + 10, 300) if happens(rng, 0.25) else log_uniform(rng, 200, 5000)
     )
-    if hasattr(amounts, family):
+    if family == "single":
+        rank, shape, brightness = 1, polytope("nonnegative-antisparse", 1), "own"
+        sources, nonnegative = rng.lognormal(0, log_uniform(rng, 0.05, 1), (count, 1)), True
+    elif hasattr(amounts, family):
         shape, sources = polytope("simplex", rank), getattr(amounts, family)(rng, count, rank)
         brightness = pick(rng, {"constant": 4, "own": 1.5, "narrow": 2.5, "wide": 2})
         sources = _brightened(rng, brightness, sources)
@@ -87,6 +90,8 @@ def field_case(family: str, seed: int) -> Case:
     if happens(rng, 0.06):
         units = log_uniform(rng, 0.03, 30, len(mixing))
         data, mixing = data * units, mixing * units[:, None]
+    if happens(rng, 0.03):
+        data, mixing = np.column_stack([data, data.sum(axis=1)]), np.vstack([mixing, mixing.sum(0)])
     data = instruments.with_damage(rng, damage, data)
     traits = {"brightness": brightness, "profiles": draw.__name__, "misfit": misfit}
     return Case(

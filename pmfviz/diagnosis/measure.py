@@ -1,0 +1,149 @@
+"""Numbers about a fit. What they mean for its error is for the calibration to say."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from pmfviz.arrays import Array, unit_rows
+from pmfviz.diagnosis.outline import Outline, outline
+from pmfviz.diagnosis.snapshot import Snapshot
+from pmfviz.factorization.scores import sir
+
+_SHARP = 0.1  # of the MVIE's radius: a sample with less noise than this always helps the outline
+_BASELINE = 1e-4  # of the largest entry of the mixing
+
+
+@dataclass(frozen=True, eq=False)
+class Angles:
+    """In radians, one for each component.
+
+    - `lever`: what a relative error of 1 in the sources would turn it by.
+    - `noise`, `misfit`: what those can turn it by, out of the subspace.
+    - `halves`, `sensitivity`: what the variants of the fit turned it by.
+    - `slack`: how far it could move outwards and stay nonnegative.
+    """
+
+    lever: Array
+    noise: Array
+    misfit: Array
+    halves: Array
+    sensitivity: Array
+    slack: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Measures:
+    """Changes of the fit are relative errors of the sources: 0.1 is an SIR of 20 dB.
+
+    - `halves`: the usual change when only half of the samples are fitted.
+    - `sensitivity`: the change when the volume's weight is cut to a fifth.
+    - `correction`: the change that it took to make the mixing nonnegative.
+    - `slack`: the change that nonnegativity leaves room for; 1 if the mixing is signed.
+    - `noise`: of each source, over its standard deviation.
+    - `misfit`: the share of the norm that is left, and `colour` how far that is from white.
+    - `closeness`: the largest singular value that is left, over the last that is kept.
+    """
+
+    halves: float
+    worst_half: float
+    sensitivity: float
+    correction: float
+    slack: float
+    noise: Array
+    misfit: float
+    colour: float
+    closeness: float
+    outline: Outline
+    angles: Angles
+
+
+def measure(fit: Snapshot) -> Measures:
+    def change(mixing: Array, reference: Array) -> float:
+        if not np.isfinite(mixing).all():
+            return 1.0
+        return min(1.0, 10 ** (-sir(mixing, reference, fit.solved_sources) / 20))
+
+    halves = [change(half, fit.solved) for half in fit.halves] or [1.0]
+    spread = fit.amounts.std(axis=0) + 1e-9 * np.abs(fit.amounts).max() + 1e-300
+    room = _room(fit.mixing * spread) if fit.nonnegative and len(spread) > 1 else None
+    rest = fit.discarded / fit.kept[0]
+    return Measures(
+        halves=float(np.median(halves)),
+        worst_half=max(halves),
+        sensitivity=change(*fit.sensitivity[::-1]) if fit.sensitivity else 0.0,
+        correction=change(fit.mixing, fit.solved),
+        slack=1.0 if room is None else min(1.0, float(np.linalg.norm(room)) / len(room) ** 0.5),
+        noise=np.linalg.norm(fit.noise * fit.noise_map, axis=1) / spread,
+        misfit=float(np.linalg.norm(rest) / np.linalg.norm([*fit.kept / fit.kept[0], *rest])),
+        colour=_colour(rest, len(fit.mixing), fit.count),
+        closeness=float(rest[0] * fit.kept[0] / fit.kept[-1]) if len(rest) else 0.0,
+        outline=outline(_sharp_sources(fit), fit.polytope),
+        angles=_angles(fit, spread, room),
+    )
+
+
+def _sharp_sources(fit: Snapshot) -> Array:
+    """Without the rows that are far noisier than most, as a cone's dim ones are."""
+    noise = np.linalg.norm(fit.noise * fit.noise_map.T @ fit.polytope.frame.dual, 2)
+    return fit.unmixed[fit.precision >= min(noise / _SHARP, np.quantile(fit.precision, 0.75) / 2)]
+
+
+def _room(mixing: Array) -> Array:
+    """Entry (k, j) is how much of profile j can be taken from profile k."""
+    raised = mixing + _BASELINE * mixing.max()
+    return np.array([(column[:, None] / raised).min(axis=0) for column in raised.T]) - np.eye(
+        mixing.shape[1]
+    )
+
+
+def _colour(rest: Array, features: int, count: int) -> float:
+    """The largest of these singular values, over what it would be if they were white noise."""
+    if len(rest) < 2 or rest[0] < 1e-7:
+        return 1.0
+    edge = 1 + (min(features, count) / max(features, count)) ** 0.5
+    return max(1.0, float(rest[0] / np.sqrt(np.mean(rest**2)) / edge))
+
+
+def leanings(fit: Snapshot, spread: Array) -> Array:
+    """Entry (k, j) is the direction, across profile k, in which a trace of source j turns it."""
+    profiles = fit.mixing.T / np.abs(fit.mixing).max() * (spread / spread.max())[:, None]
+    lengths, units = np.linalg.norm(profiles, axis=1) + 1e-300, unit_rows(profiles)
+    across = profiles[None] - (units @ profiles.T)[:, :, None] * units[:, None]
+    return across / lengths[:, None, None]
+
+
+def standard_errors(fit: Snapshot) -> Array:
+    """Of the least-squares mixing (M x r) for noise of unit size, if the sources were known."""
+    amounts = fit.amounts - fit.amounts.mean(axis=0) if fit.offset else fit.amounts
+    size = np.abs(amounts).max() + 1e-300
+    moments = (amounts / size).T @ (amounts / size) / len(amounts)
+    inverse = np.linalg.inv(moments + 1e-12 * np.eye(len(moments)))
+    return np.outer(fit.scales, np.sqrt(inverse.diagonal() / fit.count) / size)
+
+
+def _angles(fit: Snapshot, spread: Array, room: Array | None) -> Angles:
+    (features, rank), unit = fit.mixing.shape, fit.kept[0]
+    turns = np.linalg.norm(leanings(fit, spread), axis=2)
+    lever = np.linalg.norm(turns, axis=1) / max(1, rank - 1) ** 0.5
+    size = np.abs(fit.mixing).max()
+    gains = np.linalg.norm(standard_errors(fit) * (unit / size), axis=0) / features**0.5
+    gains /= np.linalg.norm(fit.mixing / size, axis=0) + 1e-300
+    rest = fit.discarded / unit
+    halves = [_matched_angles(half, fit.mixing) for half in fit.halves] or [np.ones(rank)]
+    softer = [_matched_angles(each, fit.mixing) for each in fit.sensitivity[1:]] or [np.zeros(rank)]
+    return Angles(
+        lever=lever,
+        noise=gains * np.linalg.norm(rest),
+        misfit=gains * fit.count**0.5 * rest[:1].sum(),
+        halves=np.median(halves, axis=0),
+        sensitivity=softer[0],
+        slack=lever if room is None else np.minimum(lever, np.linalg.norm(room * turns, axis=1)),
+    )
+
+
+def _matched_angles(other: Array, mixing: Array) -> Array:
+    """For each column of `mixing`, to the column of `other` that goes with it."""
+    first, second = (unit_rows(each.T / np.abs(each).max()) for each in (mixing, other))
+    angles = np.arccos(np.nan_to_num(np.abs(first @ second.T)).clip(max=1))
+    return angles[linear_sum_assignment(angles)]
