@@ -4,54 +4,42 @@ from functools import partial
 
 import streamlit as st
 
-import pmfviz as pv
-from pmfviz.factorization.result import Factorization
 from pmfviz.io.pictures import PHOTOGRAPH_CREDIT
-from pmfviz.ui.analyse import fit_results
-from pmfviz.ui.analyse.problems import PHOTOGRAPHS, Problem, choose_problem
-from pmfviz.ui.common.chrome import explaining, kept, plain, progress_bar, recall, remember
-from pmfviz.ui.common.navigation import load_solver
+from pmfviz.jobs import preload
+from pmfviz.ui.analyse import fit_results, tasks
+from pmfviz.ui.analyse.board import show_omissions
+from pmfviz.ui.analyse.problems import PHOTOGRAPHS, choose_problem
+from pmfviz.ui.common.chrome import explaining, plain
+from pmfviz.ui.common.work import work
 
-
-def run(problem: Problem, method: str) -> Factorization:
-    with progress_bar("Factorizing") as advance:
-        advance(0)
-        data, shape, options = problem.data, problem.polytope, problem.options
-        return pv.factorize(data, shape, method=method, history=True, progress=advance, **options)
-
-
+preload("pmfviz.factorization.fit")
 with explaining():
-    with st.sidebar:
-        problem = choose_problem()
-        method = st.selectbox(
-            "Method",
-            ["det-max", "projected-ascent", "alternating"],
-            help="The last two are the published iterations, 10,000 steps each.",
-            **kept("method"),
-        )
+    problem = choose_problem()
     if problem is None:
         st.info("Choose your files in the sidebar. They stay in your own session.")
-        load_solver()
         st.stop()
-    key = problem.key, method
-    button, finding = st.columns([1, 7], vertical_alignment="center")
+    space, fit = problem.space, None
+    button, finding = st.columns([1, 8], vertical_alignment="center")
     started = button.button("Run", type="primary", width="stretch")
+    if space and space.wants_refit:
+        started, space.wants_refit = started or not problem.diagnosed_fit, False
     with finding, explaining():
-        if started or st.session_state.pop("run at once", False):
-            remember("fit", key, partial(run, problem, method))
-        if fit := recall("fit", key):
+        table = space.rest if space else problem.data
+        task = partial(tasks.factorize, table, problem.polytope, problem.options)
+        fit = work("fit", (problem.origin, problem.options), task, "Factorizing", start=started)
+        fit = fit or problem.diagnosed_fit
+        if fit:
             fit_results.show_finding(problem, fit)
         else:
             st.info("Press Run to find the sources from the mixtures alone.")
-    fit = recall("fit", key)
-    with st.container():
-        if problem.loaded:
-            st.caption(plain(problem.loaded.table.summary))
-        if problem.pictures:
-            fit_results.show_pictures(problem, fit)
-        if st.session_state.source == PHOTOGRAPHS:
-            st.caption(PHOTOGRAPH_CREDIT)
-    fit_results.show_clouds(problem, fit)
-    if fit:
-        fit_results.show_numbers(problem, fit)
-load_solver()
+    tools = st.container(horizontal=True, vertical_alignment="center", key="tools")
+    if space is None:
+        fit_results.show_mixture(problem, fit)
+    elif fit:
+        fit_results.show_table_fit(problem, space, fit, tools)
+    with tools:
+        if space:
+            show_omissions(space)
+        st.caption(plain(problem.caption))
+    if st.session_state.source == PHOTOGRAPHS:
+        st.caption(PHOTOGRAPH_CREDIT)

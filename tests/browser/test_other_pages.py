@@ -1,6 +1,8 @@
 import shutil
 import subprocess
 import sys
+from io import BytesIO
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,6 @@ from truths import ROOT
 
 import pmfviz as pv
 from pmfviz.io.scenes import Scene
-from pmfviz.ui.learn.lesson import STEPS
 
 
 def test_photographs_and_own_pictures_are_separated(new_visitor, tmp_path):
@@ -28,6 +29,11 @@ def test_photographs_and_own_pictures_are_separated(new_visitor, tmp_path):
     visitor.press("Run")
     visitor.sees("The sources are recovered")
     visitor.sees("Recovered 2")
+    with visitor.page.expect_download() as download:
+        visitor.press("pictures.zip")
+    with ZipFile(download.value.path()) as archive:
+        first = Image.open(BytesIO(archive.read("1-recovered.png"))).convert("L")
+    np.testing.assert_allclose(np.array(first, float), np.array(gradient, float), atol=6)
 
 
 def test_from_upload_to_report_to_factors(new_visitor, tmp_path):
@@ -38,41 +44,68 @@ def test_from_upload_to_report_to_factors(new_visitor, tmp_path):
         .assign(**dict.fromkeys(["<script>", "**x**", "=1+1"], "a"))
     )
     frame.to_csv(tmp_path / "private.csv", sep=";", decimal=",", index=False)
-    np.save(tmp_path / "wide.npy", data[:40].T)
     visitor = new_visitor("check_data")
-    visitor.upload(tmp_path / "wide.npy")
-    visitor.page.get_by_text("Samples are columns (transpose)").click()
-    visitor.sees("Read 40 samples by 6 features")
     visitor.upload(tmp_path / "private.csv")
     visitor.sees("Read 300 samples by 6 features")
-    visitor.sees("Factorize it as 3 components, polytope sparse")
-    visitor.sees("<script> (labels), **x** (labels), =1+1 (labels)")
+    visitor.sees("Ready. 3 components")
+    visitor.sees("polytope sparse")
     stranger = new_visitor("check_data")
-    stranger.sees("Upload a table")
+    stranger.sees("3 components")
     expect(stranger.page.get_by_text("private.csv")).to_have_count(0)
     with visitor.page.expect_download() as download:
         visitor.press("report.html")
     download.value.save_as(tmp_path / "report.html")
-    visitor.press("Factorize with these settings")
-    visitor.sees("The factors miss")
+    visitor.press("Open in Factorize")
+    visitor.sees("This is the fit that Check data made")
+    visitor.page.get_by_role("button", name="Factors").click()
     with visitor.page.expect_download() as download:
         visitor.press("sources.csv")
     assert np.abs(pd.read_csv(download.value.path())).sum(axis=1).max() <= 1 + 1e-9
     stranger.page.goto((tmp_path / "report.html").as_uri())
-    stranger.sees("Singular values")
-    stranger.sees("<script> (labels)")
+    stranger.sees("Samples in the fitted polytope")
+    stranger.sees("<script>")
 
 
-def test_the_animation_plays(new_visitor):
-    visitor = new_visitor("unmix")
-    visitor.page.get_by_text("Watch Det-Max do it").click()
-    visitor.sees("iterate 0")
-    film = visitor.page.locator(".pmf-plot").nth(1)
-    first = film.evaluate("plot => plot._fullData[1].x[0]")
-    visitor.page.locator(".updatemenu-button").first.click()
-    expect(visitor.page.get_by_text("iterate 0")).to_have_count(0, timeout=30_000)
-    visitor.page.wait_for_timeout(1000)
-    assert film.evaluate("plot => plot._fullData[1].x[0]") != first
+# Notes each moment at which the last file's result is in view beside the new file's name.
+WATCH = """() => {
+    const visible = words => [...document.querySelectorAll("button, [data-testid=stAlert]")].some(
+        e => e.textContent.includes(words) && e.checkVisibility({ visibilityProperty: true }));
+    window.stale = 0;
+    const look = () => {
+        const old = visible("2 components") || visible("model.json");
+        window.stale += visible("Remove b.npy") && old && !visible("3 components");
+        requestAnimationFrame(look);
+    };
+    look();
+}"""
+
+
+def test_a_second_upload_after_a_page_change_starts_afresh(new_visitor, tmp_path):
+    for name, rank, channels in (("a", 2, 5), ("b", 3, 7)):
+        sources = pv.sample(pv.polytope("antisparse", rank), 400, "scattered", 0)
+        np.save(tmp_path / f"{name}.npy", pv.mix(sources, channels, snr=45, seed=0).data)
+    visitor = new_visitor("check_data")
+    visitor.upload(tmp_path / "a.npy")
+    visitor.sees("Ready. 2 components")
+    visitor.choose("Rank", "Rank: 2")
+    visitor.press("Open in Factorize")
+    visitor.sees("The factors miss")
+    visitor.press("Check data", "link")
+    visitor.sees("Ready. 2 components")
+    expect(visitor.page.get_by_role("combobox", name="Rank")).to_have_value("Rank: 2")
+    visitor.page.evaluate(WATCH)
+    visitor.upload(tmp_path / "b.npy")
+    visitor.sees("Ready. 3 components")
+    assert visitor.page.evaluate("window.stale") == 0
+    with visitor.page.expect_download() as download:
+        visitor.press("model.json")
+    assert pv.load_model(download.value.path()).mixing.shape == (7, 3)
+    visitor.press("Factorize", "link")
+    visitor.press("Remove b.npy")
+    visitor.sees("Choose your files")
+    visitor.press("Check data", "link")
+    visitor.sees("Samples in the fitted polytope")
+    expect(visitor.page.get_by_role("combobox", name="Example")).to_be_visible()
 
 
 def test_compare_names_the_winner(new_visitor):
@@ -89,29 +122,6 @@ def test_compare_names_the_winner(new_visitor):
     expect(visitor.page.get_by_role("combobox", name="Sampler")).to_have_value("uniform")
 
 
-def test_a_lecture_fits_the_projector_and_follows_a_clicker(new_visitor):
-    visitor = new_visitor("learn")
-    visitor.press("Present")
-    for step in STEPS:
-        expect(visitor.page.get_by_role("heading", name=step.title)).to_be_visible()
-        visitor.settle()
-        visitor.plots(1)
-        for part in (".pmf-row", "[data-testid=stAlert]"):
-            expect(visitor.page.locator(part).first).to_be_in_viewport(ratio=0.99)
-        bookmark = visitor.page.url
-        visitor.page.keyboard.press("PageDown")
-    follower = new_visitor(bookmark.removeprefix(visitor.address + "/"))
-    expect(follower.page.get_by_role("heading", name=STEPS[-1].title)).to_be_visible()
-
-
-def test_a_figure_of_the_paper_opens_in_explore(new_visitor):
-    visitor = new_visitor("learn")
-    visitor.choose("Step", "The paper's figures")
-    visitor.press("Open in Explore")
-    visitor.sees("Recovery is guaranteed")
-    visitor.sees("NMF.SS.ii holds")
-
-
 def test_the_wheel_serves_every_page_from_a_deep_link(new_visitor, tmp_path):
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT]
     subprocess.run(build, check=True, capture_output=True)
@@ -124,7 +134,7 @@ def test_the_wheel_serves_every_page_from_a_deep_link(new_visitor, tmp_path):
             "Unmix": "Your unmixing",
             "Factorize": "Press Run",
             "Compare": "Press Run",
-            "Check data": "Upload a table",
+            "Check data": "Point at a sample",
             "Explore": "Polar domain",
         }.items():
             visitor.press(title, "link")

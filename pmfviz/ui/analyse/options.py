@@ -1,0 +1,44 @@
+"""The choices that Check data and Factorize both offer."""
+
+import streamlit as st
+
+from pmfviz.geometry.named import NAMES
+from pmfviz.io.files import File
+from pmfviz.io.scenes import Scene
+from pmfviz.ui.analyse.uploads import table_upload
+from pmfviz.ui.analyse.workspace import Workspace
+from pmfviz.ui.explore.scene_store import SceneStore
+
+EXPLORE_POLYTOPE = "the one on Explore"
+POLYTOPES = [*NAMES, EXPLORE_POLYTOPE]
+FIND = "find out"
+_SIGNS = {FIND: None, "nonnegative": True, "any sign": False}
+
+
+def uploaded_files() -> list[File]:
+    if not (files := table_upload()):
+        Workspace.drop_upload()
+    return files
+
+
+def chosen_scene(name: str, rank: int) -> Scene:
+    """A scene whose polytope is that one of `POLYTOPES`. Explore's has a rank of its own."""
+    return SceneStore.of_visitor().scene if name == EXPLORE_POLYTOPE else Scene(name, rank)
+
+
+def choose_nonnegative(space: Workspace, brief: bool = False) -> bool | None:
+    if brief:
+        return _SIGNS[choose_briefly(space, "Profiles", [*_SIGNS], "signs", 190)]
+    return _SIGNS[st.selectbox("Profiles", _SIGNS, **space.bound("signs", FIND))]
+
+
+def choose_briefly(space: Workspace, label: str, options: list, name: str, width: int) -> str:
+    """Each option carries the label, which saves the picture a line."""
+    return st.selectbox(
+        label,
+        options,
+        format_func=lambda option: f"{label}: {option}",
+        label_visibility="collapsed",
+        width=width,
+        **space.bound(name, options[0], options),
+    )
