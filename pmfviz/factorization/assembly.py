@@ -13,7 +13,7 @@ from pmfviz.factorization.refine import nonnegative_mixing
 from pmfviz.factorization.result import Factorization, History, Status
 from pmfviz.factorization.run import Run
 from pmfviz.factorization.settings import Settings
-from pmfviz.factorization.sources import sources_of, unmix
+from pmfviz.factorization.sources import unmix
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.geometry.symmetry import remembered_symmetry
 from pmfviz.progress import Progress, portion
@@ -21,7 +21,7 @@ from pmfviz.scattering.check import check_scattering
 
 _EXACT = 1e-6  # of the polytope's size, or of a column of the mixing
 _TRACED = 1000
-_JUDGED = 500
+_JUDGED = 2000
 # Shares of the data's norm.
 _MOVED = 0.05, 0.25  # by holding the sources to the polytope: with known noise, and with none
 _MISSED = 0.25, 0.5**0.5  # with more structure left over, and in any case
@@ -50,9 +50,9 @@ def assemble(
         run = replace(run, exact=False)
     features, codes = prepared.observations.names, prepared.cells.codes
     model = Model(polytope, mixing, offset, prepared.scales, settings, features, codes)
-    found = unmix(model, prepared.cells, subspace.inliers, portion(progress, 0.5, 1))
+    found, free = unmix(model, prepared.cells, subspace.inliers, portion(progress, 0.5, 1))
     unmixing, intercept = _left_inverse(model)
-    enclosed, identifiable = _enclosed(run, model), _identifiable(polytope, settings.offset)
+    enclosed, identifiable = _enclosed(run, found, free), _identifiable(polytope, settings.offset)
     status = _status(run, found, enclosed)
     converged = status in (Status.CONVERGED, Status.STARTS_DISAGREE)
     outliers = ~subspace.inliers
@@ -112,22 +112,20 @@ def _inverse(columns: Array) -> Array:
     return np.linalg.pinv(columns / lengths) / lengths[:, None]
 
 
-def _enclosed(run: Run, model: Model) -> bool:
+def _enclosed(run: Run, found: Unmixed, free: Array) -> bool:
     """Holding the sources to the polytope should move them about as far as noise did."""
-    subspace, prepared = run.subspace, run.subspace.prepared
+    subspace, prepared, model = run.subspace, run.subspace.prepared, found.model
     rows, unit = subspace.rows[:_JUDGED], float(subspace.spread[0])
-    values, precision = prepared.cells.scaled(rows)
-    basis = prepared.tensor(model.mixing / model.scales[:, None])
-    values -= prepared.tensor(model.offset / model.scales)
-    free, held = sources_of(values, precision, basis, None if model.is_cone else model.polytope)
-    weights = prepared.tensor(prepared.weights[rows, None] / unit)
+    basis, weights = model.mixing / model.scales[:, None] / unit, prepared.weights[rows, None]
+    precision = None if prepared.cells.even else prepared.cells.scaled(rows)[1]
     if precision is None:
-        basis = torch.linalg.qr(basis, mode="r").R
+        basis = np.linalg.qr(basis).R
     else:
-        weights = weights * precision.sqrt()
+        weights = weights * precision.sqrt().cpu().numpy()
+    held = found.sources[rows] * (1 if found.sums is None else found.sums[rows, None])
     moved, size = (
-        float((weights * (part.T @ basis.T)).norm()) / len(rows) ** 0.5
-        for part in (free - held, free)
+        np.linalg.norm(weights * (part @ basis.T)) / len(rows) ** 0.5
+        for part in (free[rows] - held, free[rows])
     )
     if subspace.noise is None or prepared.noise is not None:
         return bool(moved <= _MOVED[1] * size)

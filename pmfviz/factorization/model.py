@@ -109,7 +109,9 @@ class Model:
         by_sums = self.settings.normalize and not self.is_cone
         if by_sums:
             new, sums = new.over_sums()
-        found = unmix(self, Cells(new.values, new.sigma, self.scales, self.codes), None, progress)
+        found, _ = unmix(
+            self, Cells(new.values, new.sigma, self.scales, self.codes), None, progress
+        )
         return replace(found, sums=sums) if by_sums else found
 
     @property
@@ -159,7 +161,7 @@ class Unmixed:
     sums : ndarray of shape (N,), or None
         With `normalize`, the fitted sum of each sample.
     misfit : ndarray of shape (N,)
-        The share of each row's norm that the factors miss.
+        The share of each row's norm that the factors miss; with `sigma`, of the row over it.
     residual : float
         The same for the whole table. A fit leaves its outliers out of it.
     q : float or None

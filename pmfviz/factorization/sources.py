@@ -67,52 +67,60 @@ def sources_of(
 
 
 @torch.inference_mode()
-def unmix(model: Model, cells: Cells, counted: Mask | None, progress: Progress | None) -> Unmixed:
-    """`sources_of` all rows, and how well they fit. Only `counted` rows enter the totals."""
+def unmix(
+    model: Model, cells: Cells, counted: Mask | None, progress: Progress | None
+) -> tuple[Unmixed, Array]:
+    """`sources_of` all rows and how well they fit, of which only `counted` rows enter the totals;
+    and the free amounts."""
     (count, width), rank = cells.values.shape, model.polytope.dim
     inside = None if model.is_cone else model.polytope
     basis = to_tensor(model.mixing / cells.scales[:, None], cells.device)
     shift = to_tensor(model.offset / cells.scales, cells.device)
-    # Norms are in the data's own units, over a size that keeps their squares in range.
-    units = to_tensor(cells.scales / np.abs(model.mixing).max(), cells.device).square()
+    # Without uncertainties, norms are in the data's units. The divisor keeps squares in range.
+    units = (
+        basis.new_ones(width) if cells.sigma is not None else to_tensor(cells.scales, cells.device)
+    )
+    units = (units / (units[:, None] * basis).abs().max()).square()
     free, held = torch.empty(2, count, rank, dtype=torch.float64)
-    tallies = torch.zeros(5, count, dtype=torch.float64)
-    for block in blocks(count, max(width // 2, rank**2 // 2)):
+    sizes, missed = torch.empty(2, count, dtype=torch.float64)
+    unknowns = rank if model.is_cone else model.polytope.affine_dim
+    blank, stated_cells, q = np.zeros(count, dtype=bool), 0, 0.0
+    counted = np.ones(count, dtype=bool) if counted is None else counted
+    for block in blocks(count, max(width, rank**2 // 2)):
         report(progress, block.start / count)
         values, precision = cells.scaled(block)
         found = sources_of(values.sub_(shift), precision, basis, inside)
         free[block], held[block] = found[0].T, found[1].T
         misses = torch.addmm(values, found[1].T, basis.T, alpha=-1).square_()
         values.square_()
-        tallies[0, block] = width
-        if precision is not None:
-            seen = precision > 0
-            tallies[0, block], values, misses = seen.sum(dim=1), values * seen, misses * seen
-        tallies[1, block], tallies[2, block] = values @ units, misses @ units
         if cells.sigma is not None:
-            stated = to_tensor(cells.stated_precision(block), cells.device)
-            tallies[3, block] = (stated > 0).sum(dim=1)
-            tallies[4, block] = (misses * stated).sum(dim=1)
-    seen_cells, sizes, missed = tallies[:3].numpy()
-    _, size, miss, stated_cells, q = tallies.numpy() @ (
-        np.ones(count) if counted is None else counted
-    )
+            stated = to_tensor(cells.stated_precision(block) * counted[block, None], cells.device)
+            stated_cells, q = (
+                stated_cells + int((stated > 0).sum()),
+                q + float((misses * stated).sum()),
+            )
+        if precision is not None:
+            blank[block] = ((precision > 0).sum(dim=1) < unknowns).cpu().numpy()
+            values, misses = values.mul_(precision), misses.mul_(precision)
+        sizes[block], missed[block] = values @ units, misses @ units
+    size, miss = (float(part.numpy().sum(where=counted)) for part in (sizes, missed))
     unmixed, sources, sums = free.numpy(), held.numpy(), None
-    blank = seen_cells < (rank if model.is_cone else model.polytope.affine_dim)
     if model.is_cone:
-        sums, blank = sources.sum(axis=1), blank | (sizes == 0)
+        sums, blank = sources.sum(axis=1), blank | (sizes.numpy() == 0)
         sources = _shares(sources, np.full_like(sources, 1 / rank))
         unmixed = _shares(unmixed, sources.copy())
-    return Unmixed(
+    misfit = missed.div_(torch.maximum(sizes, missed).clip_(min=1e-300)).sqrt_().numpy()
+    result = Unmixed(
         model,
         sources,
         unmixed,
         sums,
-        misfit=np.sqrt(missed / np.maximum(sizes, missed).clip(min=1e-300)),
+        misfit,
         residual=float(np.sqrt(miss / max(size, 1e-300))),
         q=float(q / stated_cells) if stated_cells else None,
         blank=np.flatnonzero(blank),
     )
+    return result, free.numpy()
 
 
 def _shares(amounts: Array, otherwise: Array) -> Array:

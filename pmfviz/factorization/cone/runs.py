@@ -117,10 +117,15 @@ def _exact_cone(
     rng: np.random.Generator,
     progress: Progress | None,
 ) -> Run:
-    """Cut the cone across its mean, and fit the simplex there."""
-    samples = subspace.samples()
-    mean = (subspace.spread[:, None] / subspace.spread[0]) ** 2 * samples.mean(dim=1, keepdim=True)
-    across = (mean / mean.norm()).T
+    """Cut the cone where the features sum to 1, and fit the simplex there.
+
+    Samples with negative sums are cut across their mean instead.
+    """
+    samples, ratios = subspace.samples(), subspace.spread / subspace.spread[0]
+    across = ratios * subspace.axes.sum(dim=1)
+    if float((across @ samples).min()) < -_NEGLIGIBLE * float(across.norm()):
+        across = ratios**2 * samples.mean(dim=1)
+    across = across[None] / across.norm()
     heights = (across @ subspace.whitened)[0]
     # The cut magnifies the noise of dim samples.
     blur = (subspace.noise or 0.0) / float(subspace.spread[-1])

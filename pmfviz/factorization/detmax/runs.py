@@ -40,8 +40,8 @@ def run_det_max(
             return run
         progress = portion(progress, 0.3, 1)
     elif subspace.noise_free:
-        reach = subspace.samples().square().sum(dim=0)
-        cored = float((reach > _CORE**2 * reach.max()).double().mean()) < _FEW
+        reach = torch.linalg.vector_norm(subspace.whitened.T, dim=1).cpu().numpy()[subspace.inliers]
+        cored = np.mean(reach > _CORE * reach.max()) < _FEW
         if cored or prepared.repeated[subspace.rows].mean() > _FEW:
             return _from_the_outside(subspace, polytope, settings, rng, progress)
     guess = _nndsvd_start(subspace, polytope) if settings.init == "nndsvd" else None

@@ -76,7 +76,7 @@ class DetMax:
         large = self.cloud.total > 1.5 * _SURVEY
         self.survey = self.cloud.subset(self._first(_SURVEY)) if large else self.cloud
         self.unknowns = self.dim * len(samples)
-        self.lengths = torch.linalg.vector_norm(samples.T, dim=1)
+        self.reach = samples.square().sum(dim=0)
 
     def solve(self, guess: Tensor | None, rounds: int, exactly: bool = False) -> Solution:
         """`guess` takes the place of one random start. `exactly` allows for no noise."""
@@ -112,7 +112,7 @@ class DetMax:
         """The outermost samples carry the shape; as many random ones keep the picture whole."""
         if self.cloud.total <= 2 * size:
             return self.cloud
-        outer = self.lengths.topk(size, sorted=False).indices
+        outer = self.reach.topk(size, sorted=False).indices
         return self.cloud.subset(torch.cat([outer, self._first(size)]))
 
     def _search(self, guess: Tensor | None, rounds: int) -> tuple[Candidates, float, bool]:
@@ -142,7 +142,7 @@ class DetMax:
         if self.symmetric and self.dim > 3:
             return stage
         size = min(self.cloud.total, 15 * self.unknowns)
-        ranks = (self.cloud.depth(stage.fit.unmixing)[0], self.lengths)
+        ranks = (self.cloud.depth(stage.fit.unmixing)[0], self.reach)
         outer = torch.cat([rank.topk(size, sorted=False).indices for rank in ranks]).unique()
         few = self.cloud.subset(outer, total=self.unknowns)
         starts = self.searcher.draw(12 if self.symmetric else 24, few.samples)

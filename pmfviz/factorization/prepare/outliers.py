@@ -89,10 +89,10 @@ def _noise(subspace: Subspace) -> float | None:
 def _far_and_off(subspace: Subspace) -> tuple[Mask, Mask]:
     """The samples that lie far out within the subspace, and those that lie off it."""
     prepared, probed = subspace.prepared, subspace.rows[:_PROBED]
-    squares = subspace.whitened.square()
-    reach = squares.sum(dim=0).sqrt().cpu().numpy() / np.maximum(1, subspace.gains)
     ratios = subspace.spread / subspace.spread[0].clip(min=1e-300)
-    lengths = (ratios.square() @ squares).sqrt().cpu().numpy()
+    metrics = torch.stack([torch.ones_like(ratios), ratios.square()])
+    reach, lengths = (metrics @ subspace.whitened.square()).sqrt_().cpu().numpy()
+    reach /= np.maximum(1, subspace.gains)
     excess = np.maximum(1, lengths / max(np.median(lengths[probed]), 1e-300))
     if prepared.cone:
         reach /= excess

@@ -84,12 +84,7 @@ def prepare(
     blank = ~filled
     order = subsample(values, len(values))
     order = order[filled[order]]
-    distinct = np.zeros(len(values), dtype=bool)
-    _, first, copies = np.unique(keys[order], return_index=True, return_counts=True)
-    distinct[order[first]] = True
-    repeated = np.zeros_like(distinct)
-    if len(first) < len(order):
-        repeated = np.isin(keys, keys[order[first[copies > 1]]])
+    distinct, repeated = _copies(keys, order)
     count = min(_PROBED_ROWS, max(_FEWEST_PROBED, _PROBED_CELLS // values.shape[1]))
     probe = cells.marked(order[distinct[order]][:count])
     law, top = NoiseLaw(cells.scales, 0.0, 0), None
@@ -148,6 +143,15 @@ def _survey(cells: Cells) -> tuple[Indices, Mask, Array]:
             seen[block] = present.sum(axis=1)
             keys[block] = np.einsum("ij,j->i", np.where(present, rows, 0), direction)
     return seen, keys != 0, keys
+
+
+def _copies(keys: Array, order: Indices) -> tuple[Mask, Mask]:
+    """Which rows come first in `order` among those with their key, and which share their key."""
+    ordered = np.sort(keys)
+    repeated = np.isin(keys, ordered[1:][ordered[1:] == ordered[:-1]]) & (keys != 0)
+    distinct, copies = ~repeated & (keys != 0), order[repeated[order]]
+    distinct[copies[np.unique(keys[copies], return_index=True)[1]]] = True
+    return distinct, repeated
 
 
 def _typical(sigma: Array, order: Indices, law: NoiseLaw) -> Array:

@@ -73,7 +73,7 @@ class Subspace:
 
     def samples(self) -> Tensor:
         """The whitened samples that are to be fitted: d x n."""
-        return self.whitened.index_select(1, self.prepared.tensor(self.rows))
+        return self.whitened.T.index_select(0, self.prepared.tensor(self.rows)).T.contiguous()
 
     def subset(self, which: slice | Indices) -> "Subspace":
         """With only some of `rows` to be fitted. The subspace and the noise stay as they are."""
@@ -143,7 +143,7 @@ def fit_subspace(
 
     values, axes = principal_axes(parts, (count, width), dim)
     spectrum = values[: max(dim, len(rows) - centre)] / len(rows) ** 0.5
-    whitened, residuals = mean.new_empty(dim, count), mean.new_empty(count)
+    whitened, residuals = mean.new_empty(count, dim).T, mean.new_empty(count)
     for block in blocks(count, width):
         centred = read(block).sub_(mean)
         scores = whitened[:, block] = axes @ centred.T

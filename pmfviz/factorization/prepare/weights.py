@@ -40,7 +40,7 @@ def noise_law(rows: Array, cone: bool, rank: int | None) -> NoiseLaw:
             scales[live] = sizes[live] / np.median(sizes[live])
         return NoiseLaw(scales, _USUAL_POWER, len(live))
     sizes = sizes[live]
-    table = ((rows if cone else rows - centre)[:, live] / sizes).astype(np.float64, copy=False)
+    table: Array = (rows if cone else rows - centre)[:, live] / sizes
     table, lengths = _levelled(table, cone)
     if np.isnan(table).any():
         table = filled(table, min(rank or _MOST_DIRECTIONS, min(table.shape) // 2))
