@@ -212,6 +212,9 @@ def test_tiff(tmp_path, form):
         tifffile.imwrite(path, cube, photometric="minisblack", planarconfig="contig")
     table = pv.read_table(path)
     np.testing.assert_array_equal(table.image(table.values), cube)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
+    with pytest.raises(pv.InputError, match="damaged"):
+        pv.read_table(path)
 
 
 def test_what_is_no_table_is_told_so(tmp_path):

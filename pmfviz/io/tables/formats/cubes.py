@@ -1,5 +1,6 @@
 """Images with many bands: ENVI through spectral, and TIFF through tifffile."""
 
+import logging
 from dataclasses import replace
 from functools import partial
 from io import BytesIO
@@ -92,9 +93,25 @@ def tiff(file: File) -> Contents:
     """Pages of one size, and the samples of a pixel, are the bands."""
     from tifffile import TiffFile
 
-    stored = TiffFile(BytesIO(file.content))
-    first = stored.series[0]
-    stacks = [each for each in stored.series if each.shape == first.shape]
+    # tifffile logs a broken chain of pages and goes on, which would lose bands without a word.
+    logger, faults = logging.getLogger("tifffile"), []
+
+    def hold(record: logging.LogRecord) -> bool:
+        if record.levelno >= logging.ERROR:
+            faults.append(record.getMessage())
+        return False
+
+    logger.addFilter(hold)
+    try:
+        stored = TiffFile(BytesIO(file.content))
+        len(stored.pages)  # walks the chain, and notices a circle
+        series = [] if faults else stored.series
+    finally:
+        logger.removeFilter(hold)
+    if faults:
+        raise ValueError(faults[0])
+    first = series[0]
+    stacks = [each for each in series if each.shape == first.shape]
     plane = [first.axes.index(axis) for axis in "YX"]
     cells = len(stacks) * prod(first.shape)
     if cells == prod(first.shape[axis] for axis in plane):
@@ -106,4 +123,5 @@ def tiff(file: File) -> Contents:
         grid = grid_of_array(np.concatenate(cubes, axis=2) if cubes[1:] else cubes[0])
         return _with_gaps(grid, first.keyframe.tags.valueof("GDAL_NODATA"))
 
-    return only(cells, load)
+    others = {f"pages of shape {each.shape}" for each in series if each not in stacks}
+    return replace(only(cells, load), leftovers=sorted(others))

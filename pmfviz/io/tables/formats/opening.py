@@ -79,7 +79,7 @@ def open_grid(name: str, contents: Contents, part: str | None, transpose: bool) 
         loaded = _array_grid(loaded, transpose, contents.scalars)
     vectors = {key: vector for key, vector in contents.vectors.items() if key != part}
     unread = [key for key in (*contents.offered, *contents.unreadable) if key != part]
-    return Opened(name, part, loaded, unread, vectors)
+    return Opened(name, part, loaded, unread + contents.leftovers, vectors)
 
 
 def _files(source: Any) -> list[File]:

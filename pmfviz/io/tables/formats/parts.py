@@ -24,6 +24,7 @@ class Contents:
     unreadable: dict[str, str] = field(default_factory=dict)  # what each of these is
     vectors: dict[str, np.ndarray] = field(default_factory=dict)  # could be an axis, or names
     scalars: dict[str, float] = field(default_factory=dict)
+    leftovers: list[str] = field(default_factory=list)  # no choice, but worth a word
 
     @property
     def offered(self) -> list[str]:

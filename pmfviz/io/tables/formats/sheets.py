@@ -89,10 +89,15 @@ def parquet(file: File) -> Contents:
 
     stored = ParquetFile(BytesIO(file.content))
     meta = stored.metadata
-    groups = [meta.row_group(group) for group in range(meta.num_row_groups)]
-    require_size(sum(group.total_byte_size for group in groups), f"Unpacked, {file.name}")
-    cells = sum(group.column(c).num_values for group in groups for c in range(meta.num_columns))
-    return only(cells, lambda: grid_of_frame(stored.read().to_pandas(integer_object_nulls=True)))
+    sizes = (meta.row_group(group).total_byte_size for group in range(meta.num_row_groups))
+    require_size(sum(sizes), f"Unpacked, {file.name}")
+
+    def load() -> Grid:
+        table = stored.read()
+        require_size(table.nbytes, f"Unpacked, {file.name}")  # lists and repeats pack tightly
+        return grid_of_frame(table.to_pandas(integer_object_nulls=True))
+
+    return only(meta.num_rows * meta.num_columns, load)
 
 
 def grid_of_frame(frame: pd.DataFrame) -> Grid:
