@@ -72,3 +72,11 @@ def test_false_ends_a_comparison_without_scoring_the_method_under_way(method):
     outcomes = pv.compare(mixture, square, ["FastICA", method], progress=progress)
     assert [each.method for each in outcomes] == ["FastICA"]
     assert shares == sorted(shares)
+
+
+def test_correlation_defeats_ica_and_not_det_max():
+    square = pv.polytope("antisparse", 2)
+    mixture = pv.mix(pv.sample(square, 3000, "correlated", 0, correlation=0.7), seed=0)
+    scores = {each.method: each.sir for each in pv.compare(mixture, square, iterations=100)}
+    assert scores["Det-Max"] > 30 > 15 > scores["FastICA"]
+    assert "NMF" not in scores

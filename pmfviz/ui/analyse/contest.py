@@ -7,10 +7,10 @@ from pmfviz.arrays import Array
 from pmfviz.baselines.outcomes import Outcome
 from pmfviz.figures.comparison import error_figure, score_figure
 from pmfviz.figures.traces import Figure
-from pmfviz.geometry.named import NAMES
 from pmfviz.io.scenes import Scene
 from pmfviz.progress import Progress
 from pmfviz.simulation.mixing import Mixture, mix
+from pmfviz.ui.explore.captions import describe
 
 CASES = {
     "Correlated sources": Scene("antisparse", 2, sampler="correlated", n=3000, correlation=0.7),
@@ -56,16 +56,8 @@ class Contest:
     iterations: int
 
     def describe(self) -> str:
-        scene, rank = self.scene, self.scene.polytope.dim
-        kind = "edited" if scene.points is not None else scene.sampler
-        amounts = {"inflated": scene.inflation, "correlated": scene.correlation}
-        if kind in amounts:
-            kind += f" ({amounts[kind]:g})"
-        shape = scene.shape if scene.shape in NAMES else "Explore's polytope"
-        return (
-            f"{len(scene.samples):,} {kind} samples in {shape}, r = {rank}; "
-            f"{self.mixing.describe(rank)}; {self.iterations:,} published iterations."
-        )
+        mixing = self.mixing.describe(self.scene.polytope.dim)
+        return f"{describe(self.scene)}; {mixing}; {self.iterations:,} published iterations."
 
     def run(self, progress: Progress) -> tuple[list[Outcome], list[Figure]]:
         """Every outcome, and the figures of those that have a score."""

@@ -1,6 +1,5 @@
 """A scene's samples and its verdict, found by a job."""
 
-from collections.abc import Callable
 from dataclasses import fields, replace
 from functools import partial
 
@@ -12,7 +11,6 @@ from pmfviz.jobs import Result, preload
 from pmfviz.scattering.report import ScatteringReport
 from pmfviz.ui.common.work import work
 from pmfviz.ui.explore import tasks
-from pmfviz.ui.explore.findings import show_verdicts  # noqa: F401
 
 # Within these bounds every step of the work on a scene takes milliseconds.
 SMALL_DIM = 3
@@ -32,10 +30,10 @@ def geometry_of(scene: Scene) -> Scene:
     return replace(scene, axes=(), cone=False)
 
 
-def checked(scene: Scene, slot: str = "report") -> ScatteringReport:
+def checked(scene: Scene) -> ScatteringReport:
     """The scene's report; its polytope and samples are then at hand. Stop may end the page here."""
     task, label = partial(tasks.check, scene), "Drawing the samples and checking them"
-    twin, report = _or_stop(work(slot, geometry_of(scene), task, label, quick=is_small(scene)))
+    twin, report = _or_stop(work("report", geometry_of(scene), task, label, quick=is_small(scene)))
     _adopt(scene, twin)
     preload(tasks.__name__)  # so that the first larger scene need not wait for a worker to start
     return report
@@ -58,7 +56,3 @@ def _adopt(scene: Scene, twin: Scene) -> None:
     """Take over what a copy of the scene has worked out."""
     chosen = {field.name for field in fields(scene) if field.compare}
     vars(scene).update({name: value for name, value in vars(twin).items() if name not in chosen})
-
-
-def stoppable(slot: str, key: object, check: Callable[..., Result]) -> Result:
-    return _or_stop(work(slot, key, check, "Proving that no direction is left uncovered"))
