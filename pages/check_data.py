@@ -8,16 +8,17 @@ from pmfviz.jobs import preload
 from pmfviz.ui.analyse import asking, tasks
 from pmfviz.ui.analyse.board import show_omissions
 from pmfviz.ui.analyse.diagnosis import show_diagnosis, show_exact_check
-from pmfviz.ui.analyse.options import chosen_scene, uploaded_files
+from pmfviz.ui.analyse.options import chosen_scene, style_inputs, uploaded_files
 from pmfviz.ui.analyse.uploads import read_upload
 from pmfviz.ui.analyse.workspace import Workspace
 from pmfviz.ui.common.chrome import explaining
 from pmfviz.ui.common.work import work
 
 preload("pmfviz.diagnosis.diagnose")
+style_inputs()
 space = None
-with st.container(key="inputs"), explaining():
-    controls = st.container(horizontal=True, vertical_alignment="center")
+with explaining():
+    controls = st.container(horizontal=True, vertical_alignment="center", key="asking")
     with controls:
         files = uploaded_files()
         example = None if files else asking.choose_example()

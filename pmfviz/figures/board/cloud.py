@@ -34,7 +34,7 @@ from pmfviz.subsampling import subsample
 _MOST_DRAWN = 1_300
 _DIRECTIONS = 100  # along which the farthest sample is always drawn, so that conv(S) is right
 _MOST_MARKED = 300
-_ROOM = 0.3  # of the polytope's size: how far beyond it the picture goes, at most
+_ROOM = 0.2  # of the polytope's size: how far beyond it the picture goes, at most
 _LEAST_ROOM = 0.08
 _EYE = {"x": 1.25, "y": 1.55, "z": 0.7}  # no corner of the simplex hides another
 _ZOOM = 1.35
@@ -171,9 +171,9 @@ class Cloud:
             return []
         traces: list[Trace] = []
         for index in self.components:
-            stretch = min(model.radius[index], _ROOM * self.size) * np.eye(self.view.dim)
+            stretch = min(model.radius[index], self.size) * np.eye(self.view.dim)
             region = self.ball.moved(self.tips[index] @ self.view.matrix, stretch)
-            parts = solid(region, "likely error", colour_of(index), 0.25, 1)
+            parts = solid(region, "likely error", colour_of(index), 0.15, 1)
             traces += _unlisted(parts) if traces else parts
         return traces
 
@@ -242,7 +242,7 @@ class Cloud:
         note = f"{len(self.pointable):,} of {len(fit.sources):,}"
         complete = len(self.pointable) + len(fit.blank) == len(fit.sources)
         layout = titled(figure["layout"], f"Samples in {shape}", "" if complete else note)
-        layout["legend"] |= {"itemwidth": 30, "tracegroupgap": 0}
+        layout["legend"]["tracegroupgap"] = 0
         if self.view.dim == 3:
             unbox(figure, labels, extent)  # and the corners' names stand in for its axes
             return {"data": traces, "layout": _without_perspective(layout)}

@@ -27,7 +27,7 @@ def colour_choices(subject: Subject) -> list[str]:
 def sample_traces(subject: Subject, rows: Indices, places: Array, by: str | None) -> list[Trace]:
     """Labels with few values make groups. Other text is coloured in the order of the file."""
     if by is None:
-        return [_quiet(dots(places, "samples", HULL, opacity=0.75))]
+        return [_quiet(dots(places, "samples", HULL, opacity=0.75)) | {"showlegend": False}]
     column = 100 * subject.fit.misfit if by == BY_MISFIT else subject.table.labels[by]
     if column.dtype.kind in "if":
         title = "misfit, %" if by == BY_MISFIT else by
@@ -50,7 +50,13 @@ def _graded(places: Array, values: Array, title: str) -> Trace:
     low, high = np.quantile(np.nan_to_num(values), [0.01, 0.99]).tolist()
     bar = {"title": {"text": label(shortened(title, 30)), "side": "right"}, "thickness": 10}
     trace["marker"] |= {"color": values, "colorscale": _SCALE, "cmin": low, "cmax": high}
-    trace["marker"]["colorbar"] = bar | {"len": 0.7, "outlinewidth": 0}
+    trace["marker"]["colorbar"] = bar | {
+        "len": 0.7,
+        "outlinewidth": 0,
+        "x": 0,
+        "xanchor": "right",
+        "ticklabelposition": "outside",
+    }
     return _quiet(trace) | {"showlegend": False}
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from pmfviz.arrays import Array, Indices
 from pmfviz.figures.traces import FAILURE, Trace
 
-MOST_MARKED = 60  # points of a curve that still get a marker each
+MOST_MARKED = 50  # points of a curve that still get a marker each
 MARK = "#8a8f98"  # of a selection
 _BUCKETS = 600  # about a chart's width in pixels
 

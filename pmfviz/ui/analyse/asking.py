@@ -32,7 +32,7 @@ def choose_example() -> Loaded:
         [LANDSCAPE, *EXAMPLES],
         format_func="Example: {}".format,
         label_visibility="collapsed",
-        width=330,
+        width=300,
         **kept("example"),
     )
     return remember("example", title, partial(_load_example, title))
@@ -49,10 +49,10 @@ def choose_source_polytope(space: Workspace) -> str:
 
 def choose_question(space: Workspace) -> tuple[dict[str, Any], object]:
     """Arguments for `diagnose`, and a key that stays equal as long as they do."""
-    name = choose_briefly(space, "Polytope", [FIND, *POLYTOPES], "polytope", 200)
+    name = choose_briefly(space, "Polytope", [FIND, *POLYTOPES], "polytope", 190)
     scene = chosen_scene(name, 0) if name == EXPLORE_POLYTOPE else None
     ranks = [scene.polytope.dim] if scene else [FIND, *range(1, MAX_DIAGNOSED_RANK + 1)]
-    rank = choose_briefly(space, "Rank", ranks, "rank", 150)
+    rank = choose_briefly(space, "Rank", ranks, "rank", 140)
     asked = {
         "rank": None if rank == FIND else rank,
         "polytope": None if name == FIND else name,

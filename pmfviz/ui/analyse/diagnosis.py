@@ -40,6 +40,13 @@ def show_diagnosis(space: Workspace, best: Diagnosis, asked: dict[str, Any]) -> 
     shown = show_board(space, found.model.fit, found, tools) if found.model else None
     with tools:
         show_omissions(space)
+        if presenting():
+            given = [
+                f"{name}: {getattr(value, 'name', value)}"
+                for name, value in asked.items()
+                if value is not None
+            ]
+            st.caption(plain("; ".join([space.title, *given])))
     _show_numbers(space, found)
     st.subheader("Keep it")
     with st.container(horizontal=True):
@@ -83,14 +90,12 @@ def show_exact_check(space: Workspace, scene: Scene) -> None:
 
 def _show_headline(found: Diagnosis) -> None:
     """On a projector there is room for one limit, and the lecturer gives the advice."""
-    if presenting():
+    if found.verdict == Readiness.READY:
+        reasons = [f"The chance that they are cleanly separated is {percent(found.confidence)}."]
+    elif presenting():
         reasons = [each.text for each in found.limits[:1]]
     else:
         reasons = [each.worded(Audience.PAGE) for each in found.limits]
-    if found.verdict == Readiness.READY:
-        reasons.insert(
-            0, f"The chance that they are cleanly separated is {percent(found.confidence)}."
-        )
     # An error bound on a model that does not describe the data would only mislead.
     claim = "" if found.verdict == Readiness.UNSUITABLE else f" {found.headline}."
     title = f"{found.verdict.capitalize()}.{claim}"
@@ -101,9 +106,9 @@ def _step_through_ranks(space: Workspace, best: Diagnosis) -> None:
     ranks = [each.rank for each in best.ranks]
     if len(ranks) > 1:
         st.segmented_control(
-            "Components shown",
+            "The rank that is shown",
             ranks,
-            format_func=lambda rank: f"{rank} components" if rank == best.rank else str(rank),
+            format_func=lambda rank: f"Rank {rank}, the best" if rank == best.rank else str(rank),
             required=True,
             label_visibility="collapsed",
             **space.bound("shown rank", best.rank, ranks),

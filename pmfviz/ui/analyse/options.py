@@ -7,12 +7,21 @@ from pmfviz.io.files import File
 from pmfviz.io.scenes import Scene
 from pmfviz.ui.analyse.uploads import table_upload
 from pmfviz.ui.analyse.workspace import Workspace
+from pmfviz.ui.common.chrome import presenting
 from pmfviz.ui.explore.scene_store import SceneStore
 
 EXPLORE_POLYTOPE = "the one on Explore"
 POLYTOPES = [*NAMES, EXPLORE_POLYTOPE]
 FIND = "find out"
+_NARROW = ".st-key-asking .st-key-upload-table label { max-width: 15rem; }"
+_HIDDEN = ":has(> .st-key-asking), :has(> .st-key-reading) { display: none; }"
 _SIGNS = {FIND: None, "nonnegative": True, "any sign": False}
+
+
+def style_inputs() -> None:
+    """The picture needs the screen: the inputs keep to one line, and stay off a projector."""
+    hidden = "" if not presenting() else _HIDDEN
+    st.html(f"<style>{_NARROW}{hidden}</style>")
 
 
 def uploaded_files() -> list[File]:
@@ -28,7 +37,7 @@ def chosen_scene(name: str, rank: int) -> Scene:
 
 def choose_nonnegative(space: Workspace, brief: bool = False) -> bool | None:
     if brief:
-        return _SIGNS[choose_briefly(space, "Profiles", [*_SIGNS], "signs", 190)]
+        return _SIGNS[choose_briefly(space, "Profiles", [*_SIGNS], "signs", 180)]
     return _SIGNS[st.selectbox("Profiles", _SIGNS, **space.bound("signs", FIND))]
 
 

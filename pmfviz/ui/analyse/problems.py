@@ -19,6 +19,7 @@ from pmfviz.ui.analyse.options import (
     POLYTOPES,
     choose_nonnegative,
     chosen_scene,
+    style_inputs,
     uploaded_files,
 )
 from pmfviz.ui.analyse.uploads import hold_files, read_upload
@@ -111,8 +112,8 @@ def go_to_factorize(space: Workspace) -> None:
 def _uploaded() -> Workspace | None:
     with st.sidebar:
         files = uploaded_files()
-    with st.container(key="inputs"):
-        return Workspace.of(read_upload(files)) if files else None
+    style_inputs()
+    return Workspace.of(read_upload(files)) if files else None
 
 
 def _scene_problem() -> Problem:
