@@ -37,7 +37,7 @@ def new_visitor(browser, address):
         contexts.append(browser.new_context(viewport=viewport, **options))
         page = contexts[-1].new_page()
         page.set_default_timeout(60_000)
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("request", note)
         visitor = Visitor(page, at)
         visitor.open(path)

@@ -97,7 +97,7 @@ def test_a_sample_moves_in_the_screens_plane_and_onto_a_facet(new_visitor):
     visitor = opening(new_visitor, start)
     x, y = visitor.handle("sample", 0)
     visitor.drag((x, y), (x + 30, y - 20))
-    np.testing.assert_allclose(visitor.handle("sample", 0), (x + 30, y - 20), atol=12)
+    np.testing.assert_allclose(visitor.handle("sample", 0), (x + 30, y - 20), atol=3)
     eye = visitor.page.evaluate("document.querySelector('.pmf-plot')._fullLayout.scene.camera.eye")
     moved = np.array(scene_of(visitor).points[0])
     assert abs(moved @ [eye[axis] for axis in "xyz"]) < 0.02 < np.linalg.norm(moved)
@@ -128,7 +128,7 @@ def test_a_finger_drags_a_sample(new_visitor, browser):
 def test_without_the_socket_a_drag_counts_when_it_ends(new_visitor):
     visitor = new_visitor("learn")
     visitor.page.add_init_script("""window.WebSocket = class extends WebSocket {
-        constructor(address, ...rest) { super(address.replace("gestures", "lost"), ...rest); }
+        send(message) { this.url.endsWith("gestures") ? this.close() : super.send(message); }
     }""")
     visitor.open(f"?scene={ALMOST.to_link()}")
     mouse = visitor.page.mouse

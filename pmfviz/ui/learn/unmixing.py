@@ -17,7 +17,7 @@ CASES = {
     "Sources in a square": Scene(),
     "Sources in a diamond": Scene("sparse"),
     "Sources in a triangle": Scene("nonnegative-sparse"),
-    "Too few: 15 in a square": Scene(sampler="uniform", n=15),
+    "Too few: 15 in a square": Scene(sampler="uniform", n=15, seed=1),
 }
 FROM_EXPLORE = "The scene on Explore"
 MIXTURE = "hand:mixture"  # its number, in the session's state

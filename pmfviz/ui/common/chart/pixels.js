@@ -36,8 +36,14 @@ const toPixels = (plot, point, trace) => projector(plot, trace)(...point).slice(
 // In 3-D, the point under the pixel that is as far from the screen as `beside` is.
 function fromPixels(plot, [x, y], beside) {
   if (!plot._fullLayout.scene) return axesOf(plot).map((axis, i) => axis.p2c([x, y][i] - axis._offset));
-  const matrix = sceneMatrix(plot);
-  return through(matrix.inverse())(x, y, through(matrix)(...beside)[2]);
+  // Three planes meet in it. Inverting the whole matrix would lose the depth to rounding.
+  const m = sceneMatrix(plot).toFloat64Array(), row = (i) => [0, 4, 8, 12].map((column) => m[i + column]);
+  const [a, b] = [x, y].map((pixel, i) => row(i).map((value, j) => value - pixel * row(3)[j]));
+  const dot = (u, v) => u[0] * v[0] + u[1] * v[1] + u[2] * v[2];
+  const cross = (u, v) => [0, 1, 2].map((i) => u[(i + 1) % 3] * v[(i + 2) % 3] - u[(i + 2) % 3] * v[(i + 1) % 3]);
+  const [first, second] = [cross(b, row(2)), cross(row(2), a)];
+  const [offA, offB] = [a, b].map((plane) => dot(plane, beside) + plane[3]);
+  return beside.map((value, i) => value - (offA * first[i] + offB * second[i]) / dot(a, first));
 }
 
 const isDrawn = ({ _fullLayout: drawn }) => Boolean(drawn?.scene ? drawn.scene._scene?.glplot : drawn?.xaxis);
