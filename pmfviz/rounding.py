@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from pmfviz.arrays import Array, Mask, blocks
+from pmfviz.progress import Progress, report
 from pmfviz.tolerances import EPSILON
 
 _MOST_DIGITS = 13  # longer numbers were never rounded
@@ -16,7 +17,7 @@ _FLOAT32_ERROR = 2.0**-24
 _RANGE = (1e-30, 1e30)
 
 
-def rounding_error(values: Array) -> Array:
+def rounding_error(values: Array, progress: Progress | None = None) -> Array:
     """How far each column may be from the numbers it was saved from.
 
     Recognises float32, a fixed number of decimals and a fixed number of significant digits, if
@@ -25,9 +26,9 @@ def rounding_error(values: Array) -> Array:
     """
     largest = np.maximum(values.max(axis=0), -values.min(axis=0))
     error = EPSILON * largest
-    decimals, digits = decimals_of(values), _fewest(values, _has_digits)
+    decimals, digits = decimals_of(values, progress), _fewest(values, _has_digits, progress)
     fewest_decimals = _FEWEST_DIGITS
-    if _are_few(values):
+    if _are_few(values, progress):
         if digits is not None and digits <= _TYPED_DIGITS:
             return error
         fewest_decimals = _TYPED_DIGITS + 1
@@ -38,14 +39,16 @@ def rounding_error(values: Array) -> Array:
     if digits is not None and digits >= fewest_decimals:
         leading = 10.0 ** np.ceil(np.log10(np.maximum(largest, _RANGE[0])))
         error = np.maximum(error, 0.5 * 10.0**-digits * leading)
-    if (digits is not None and digits <= _FLOAT32_DIGITS) or _fewest(values, _is_float32) == 0:
+    if (digits is not None and digits <= _FLOAT32_DIGITS) or _fewest(
+        values, _is_float32, progress
+    ) == 0:
         error = np.maximum(error, _FLOAT32_ERROR * largest)
     return error
 
 
-def decimals_of(values: Array) -> int | None:
+def decimals_of(values: Array, progress: Progress | None = None) -> int | None:
     """The fewest decimals that hold every value; None if they were not rounded so."""
-    return _fewest(values, _has_decimals)
+    return _fewest(values, _has_decimals, progress)
 
 
 def typed_errors(values: Array) -> Array:
@@ -91,10 +94,13 @@ def _is_float32(sizes: Array, _: int) -> Mask:
     return sizes.astype(np.float32) == sizes
 
 
-def _fewest(values: Array, has_form: Callable[[Array, int], Mask]) -> int | None:
+def _fewest(
+    values: Array, has_form: Callable[[Array, int], Mask], progress: Progress | None
+) -> int | None:
     """The least count for which all values have the form. Unrounded ones show at once."""
     count = 0
     for block in blocks(len(values), 16 * values.shape[1]):
+        report(progress, block.start / len(values))
         sizes = np.abs(values[block])
         sizes = sizes[(sizes > _RANGE[0]) & (sizes < _RANGE[1])]
         while len(sizes := sizes[~has_form(sizes, count)]):
@@ -104,9 +110,10 @@ def _fewest(values: Array, has_form: Callable[[Array, int], Mask]) -> int | None
     return count
 
 
-def _are_few(values: Array) -> bool:
+def _are_few(values: Array, progress: Progress | None) -> bool:
     seen: Array = np.zeros(1)
     for block in blocks(len(values), 64 * values.shape[1]):
+        report(progress, block.start / len(values))
         seen = np.union1d(seen, np.abs(values[block]))
         if len(seen) - 1 > _FEW:
             return False

@@ -13,10 +13,10 @@ from scipy.spatial import KDTree
 
 from pmfviz.arrays import Array, unit_rows
 from pmfviz.errors import LimitError
-from pmfviz.geometry.hulls import distance_to_hull, support
+from pmfviz.geometry.hulls import beyond_floating_point, distance_to_hull, support
 from pmfviz.geometry.matching import Exhausted, Matching
 from pmfviz.geometry.polytope import Polytope
-from pmfviz.tolerances import SYMMETRY
+from pmfviz.tolerances import COARSEST_VERDICT, SYMMETRY
 
 MAX_STEPS = 20_000
 _BRIEF_STEPS = 150
@@ -38,6 +38,8 @@ class MixingMaps:
         frame, flat = ellipsoid.frame, polytope.affine_dim < polytope.dim
         self.facets, self.tree = ellipsoid.facets, KDTree(ellipsoid.facets, balanced_tree=False)
         self.exact = max(SYMMETRY, ellipsoid.tol)
+        if self.exact > COARSEST_VERDICT:
+            raise beyond_floating_point("its shape is too blurred for the symmetry test")
         self.tol = max(self.exact, tol)
         # A linear map keeps the origin. A flat polytope's hull misses it, so any affine map lifts.
         pinned = np.zeros(polytope.affine_dim) if offset or flat else frame.origin @ frame.dual

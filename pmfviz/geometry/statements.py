@@ -201,7 +201,7 @@ class Statement:
 
 def constant_of(text: str) -> float | None:
     """The value of an expression of numbers, such as -10/3 or sqrt(2)/2; else None."""
-    if re.search(r"[0-9]-[0-9]|/.*/", text):  # a range or a date
+    if re.search(r"[0-9]-[0-9]|/.*/|^\([^()]*\)$", text):  # a range, a date, or accountants' minus
         return None
     try:
         statement = Statement(in_plain_spelling(text).strip())

@@ -25,6 +25,10 @@ class Watch:
         self._progress, self._seconds, self._outer = progress, seconds, outer
         self._stopped = False
 
+    def advance(self, done: float) -> None:
+        """The `progress` of a step that is all of this call's work."""
+        self.done = done
+
     def check(self) -> None:
         """Raises `Stopped` from the moment that this call, or one around it, is to end."""
         if self._outer is not None:

@@ -60,12 +60,9 @@ class Symmetry:
     @property
     def message(self) -> str:
         """The finding in plain words."""
-        share = f"{100 * self.distance:.2g}%" if self.distance > SYMMETRY else None
         if self.scattering_suffices:
-            finding = "Identifiable: scattered samples are sure to be recovered."
-            if self.distance > _MENTIONED:
-                return finding
-            return f"{finding} The nearest symmetry found that mixes them is {share} away."
+            return with_distance("Identifiable: scattered samples are sure to be recovered.", self)
+        share = _percent(self.distance) if self.distance > SYMMETRY else None
         if self.identifiable:
             relation = f"are within {share} of" if share else "have"
             return (
@@ -82,6 +79,17 @@ class Symmetry:
 
     def __repr__(self) -> str:
         return f"Symmetry({self.message})"
+
+
+def with_distance(promise: str, found: Symmetry) -> str:
+    """A promise, and how narrowly it holds if that is worth saying."""
+    if found.distance > _MENTIONED:
+        return promise
+    return f"{promise} The shape is only {_percent(found.distance)} from one with no guarantee."
+
+
+def _percent(share: float) -> str:
+    return f"{np.format_float_positional(100 * share, 2, fractional=False, trim='-')}%"
 
 
 def require_spanning(polytope: Polytope, offset: bool) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from pmfviz.arrays import Array, as_count, as_matrix, as_number, unit_rows
 from pmfviz.errors import InputError, LimitError, Stopped
 from pmfviz.geometry.polytope import Polytope, require_polytope
-from pmfviz.geometry.stopping import watching
+from pmfviz.geometry.stopping import checkpoint, watching
 from pmfviz.progress import Progress
 from pmfviz.rounding import decimals_of, rounding_error
 from pmfviz.scattering.explore import explore
@@ -99,10 +99,14 @@ def check_scattering(
 def default_tol(samples: Array, polytope: Polytope) -> float:
     """How far rounding may have moved a sample or a facet, where the MVIE is the unit ball."""
     ellipsoid = polytope.ellipsoid
-    saved = 2 * _in_ball(rounding_error(samples), polytope)
+    saved = 2 * _in_ball(rounding_error(samples, _pause), polytope)
     computed = ROUNDING_GROWTH * _in_ball(EPSILON * np.abs(ellipsoid.center), polytope)
     typed = min(4 * polytope.rounding, COARSEST_VERDICT)
     return max(ellipsoid.tol, computed, typed, saved if saved <= COARSEST_VERDICT else 0.0)
+
+
+def _pause(_: float) -> None:
+    checkpoint()
 
 
 def _in_ball(error: Array, polytope: Polytope) -> float:
@@ -111,7 +115,7 @@ def _in_ball(error: Array, polytope: Polytope) -> float:
 
 def _rounding_that_explains(samples: Array, outside: Array, polytope: Polytope) -> float:
     """The samples' rounding in the unit ball, if it can have put all those outside; else 0."""
-    error, decimals = rounding_error(samples), decimals_of(samples)
+    error, decimals = rounding_error(samples, _pause), decimals_of(samples, _pause)
     if decimals:
         error = np.maximum(error, 0.5 * 10.0**-decimals)
     for rows in (some_rows(outside, 20), outside):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pmfviz.errors import InputError, LimitError, SolveError, Stopped
 from pmfviz.geometry.polytope import Polytope, require_polytope
 from pmfviz.geometry.stopping import watching
-from pmfviz.geometry.symmetry import Symmetry, remembered_symmetry
+from pmfviz.geometry.symmetry import Symmetry, remembered_symmetry, with_distance
 from pmfviz.progress import Progress
 from pmfviz.scattering.report import ScatteringReport, Verdict
 
@@ -91,6 +91,8 @@ def guarantee(
         return Guarantee(Verdict.FAILS, str(error), None)
     if not shape.scattering_suffices:
         return Guarantee(Verdict.FAILS, shape.message, shape)
+    if report.ss2 == Verdict.HOLDS:
+        return Guarantee(Verdict.HOLDS, with_distance(_about_samples(report), shape), shape)
     return Guarantee(report.ss2, _about_samples(report), shape)
 
 

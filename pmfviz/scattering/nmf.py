@@ -94,10 +94,12 @@ def check_nmf(
     holds True 1.0
     """
     time_limit = as_number(time_limit, "time_limit", 0, np.inf)
-    with watching(progress, time_limit + GRACE):
+    with watching(progress, time_limit + GRACE) as watch:
         scaled = _directions(as_matrix(samples, "samples"))
         simplex, tol = polytope("simplex", scaled.shape[1]), VERDICT if tol is None else tol
-        report = check_scattering(scaled, simplex, tol=tol, time_limit=time_limit, n_jobs=n_jobs)
+        report = check_scattering(
+            scaled, simplex, tol=tol, time_limit=time_limit, n_jobs=n_jobs, progress=watch.advance
+        )
         separable, purity = bool(scaled.max(axis=0).min() >= 1 - report.tol), None
         with suppress(Stopped):
             purity = 1.0 if separable else _purity(simplex.frame.to_local(scaled), simplex, report)

@@ -1,17 +1,19 @@
 """A second factorization that Det-Max likes at least as well as the true one."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from pmfviz.arrays import Array, as_generator, as_matrix
-from pmfviz.errors import InputError
+from pmfviz.errors import InputError, LimitError
 from pmfviz.factorization.fit import factorize
 from pmfviz.factorization.scores import EXACT_SIR, sir
 from pmfviz.geometry.polytope import Polytope, require_polytope
-from pmfviz.geometry.symmetry import symmetry
+from pmfviz.geometry.stopping import watching
+from pmfviz.geometry.symmetry import remembered_symmetry
 from pmfviz.progress import Progress, portion, report
 
 _SLACK = 1e-6
@@ -75,7 +77,9 @@ def _candidates(
     samples: Array, polytope: Polytope, rng: np.random.Generator, progress: Progress | None
 ) -> Iterator[Array]:
     """The polytope's own symmetry, then Det-Max's answers to the samples themselves."""
-    own = symmetry(polytope, tol=0, progress=portion(progress, 0, 0)).touching_map
+    own = None
+    with watching(progress), suppress(LimitError):
+        own = remembered_symmetry(polytope, False).touching_map
     if own is not None:
         yield own
     for attempt in range(_TRIES):

@@ -109,3 +109,16 @@ def test_a_rough_symmetry_says_so_and_yields_to_tol():
     exact = pv.Polytope.parse(pv.GALLERY["Regular octagon (not identifiable)"])
     assert not pv.symmetry(exact, tol=0).identifiable
     assert pv.symmetry(exact).distance < 1e-9
+
+
+def test_segments():
+    assert pv.symmetry(pv.Polytope.parse("-1 <= x <= 1")).identifiable
+    assert pv.symmetry(pv.Polytope.from_vertices([[2, 0], [0, 1]])).identifiable
+    assert not pv.symmetry(pv.Polytope.from_vertices([[1, 0.2], [0.3, 1]])).identifiable
+
+
+def test_a_narrow_guarantee_says_how_narrow():
+    polytope = pv.Polytope.parse("|x|, |y| <= 1; |x| + |y| <= 1.48")
+    promise = pv.guarantee(pv.check_scattering(polytope.vertices, polytope), polytope)
+    assert promise.verdict == "holds"
+    assert "2.2%" in promise.reason

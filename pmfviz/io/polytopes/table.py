@@ -15,7 +15,7 @@ from pmfviz.io.tables.delimited import text_cells
 from pmfviz.io.tables.numbers import decimal_mark, is_number, to_number
 
 _BOUND_NAMES = ("b", "rhs", "bound")
-_COUNTER_NAMES = ("", "id", "index", "no", "no.", "#", "row")
+_COUNTER_NAMES = ("", "id", "index", "no", "no.", "row")
 _COORDINATE = re.compile(r"[xyzw]|[a-z]+_?\d+")
 
 Rows = dict[int, list[str]]  # by line number
@@ -54,7 +54,7 @@ def parse_table(text: str, name: str, exact: bool) -> Polytope:
 def _headings_and_rows(text: str, name: str) -> tuple[list[str], Rows]:
     """Titles and notes stand alone in their rows, above or below. A header holds no number."""
     lines = enumerate(([cell.strip() for cell in row] for row in text_cells(text)), start=1)
-    rows = {line: row for line, row in lines if any(row) and not re.match(r"#.", row[0])}
+    rows = {line: kept for line, row in lines if any(kept := _without_comment(row))}
     numbered = [line for line, row in rows.items() if any(map(_is_value, row)) and _is_wide(row)]
     numbered = numbered or [line for line, row in rows.items() if any(map(_is_value, row))]
     if not numbered:
@@ -75,6 +75,18 @@ def _headings_and_rows(text: str, name: str) -> tuple[list[str], Rows]:
         headings.insert(0, "")  # R gives its row labels no heading
     padded = {line: row + [""] * (width - len(row)) for line, row in rows.items()}
     return headings + [""] * (width - len(headings)), padded
+
+
+def _without_comment(row: list[str]) -> list[str]:
+    """NumPy writes its header as a comment. A spreadsheet's #DIV/0! only looks like one."""
+    if not row or not row[0].startswith("#") or re.fullmatch(r"#[A-Z/0]+[!?]|#N/A|##+", row[0]):
+        return row
+    bare = [cell for cell in (row[0].lstrip("# "), *row[1:]) if cell]
+    return bare if _is_wide(bare) and _are_names(bare) else []
+
+
+def _are_names(row: list[str]) -> bool:
+    return all(cell.lower() in _BOUND_NAMES or _COORDINATE.fullmatch(cell.lower()) for cell in row)
 
 
 def _is_value(cell: str) -> bool:

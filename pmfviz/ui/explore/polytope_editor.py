@@ -22,7 +22,7 @@ from pmfviz.ui.explore.verdicts import is_small
 
 _MOST_TABLE_ROWS = 2_000
 _SMALL_FILE = 2_000  # bytes
-_TABLE_WIDTH, _NARROWEST_COLUMN = 205, 50  # pixels, in the sidebar
+_TABLE_WIDTH, _NARROWEST_COLUMN, _DIGIT_WIDTH = 205, 50, 16  # pixels, in the sidebar
 _BUILDER_START = {"features:dim": 3, "features:nonnegative": ["s3"], "features:groups": 2}
 _GROUPS_START = {"features:group0": ["s1", "s2"], "features:group1": ["s2", "s3"]}
 _SYNTAX = (
@@ -66,7 +66,7 @@ def own_polytope(store: SceneStore) -> None:
         st.text_area("Inequalities", height=130, help=_SYNTAX, **tie)
     elif form == "File":
         label = "cdd .ine or .ext, CSV, JSON or text"
-        open_upload(store, label, "polytope file", partial(_load_file, store))
+        open_upload(label, "polytope file", partial(_load_file, store))
     else:
         _polytope_table(store, form.lower())
 
@@ -79,7 +79,8 @@ def number_table(
 
     # Only the display is short: a cell keeps all its digits.
     width = max(_NARROWEST_COLUMN, _TABLE_WIDTH // len(names)) if narrow else None
-    column = st.column_config.NumberColumn(width=width, format="%.3g" if narrow else "%.6g")
+    digits = 6 if width is None else width // _DIGIT_WIDTH
+    column = st.column_config.NumberColumn(width=width, format=f"%.{digits}g")
     with st.form(key, border=False):
         table = st.data_editor(
             pd.DataFrame(rows, columns=names),

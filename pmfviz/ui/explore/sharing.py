@@ -37,7 +37,7 @@ def show_sharing(store: SceneStore, report: ScatteringReport) -> None:
         with explaining():
             _save_polytope(scene, suffix, quick)
     st.caption("For slides, point at a figure and press PNG or SVG in its corner.")
-    open_upload(store, "Open a saved scene", "scene file", lambda file: store.set(Scene.read(file)))
+    open_upload("Open a saved scene", "scene file", lambda file: store.set(Scene.read(file)))
 
 
 def _save_polytope(scene: Scene, suffix: str, quick: bool) -> None:

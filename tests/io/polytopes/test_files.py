@@ -122,6 +122,7 @@ def test_lrs_converts_our_files_to_the_same_polytope(text, suffix, tmp_path):
     "text",
     [
         "My triangle\n\na1,a2,b,\n-1,0,0,\n0,-1,0,\n\nsqrt(2),sqrt(8),sqrt(2),\nThe end\n",
+        "# saved by NumPy\n# a1 a2 b\n-1 0 0\n0 -1 0\n1 2 1\n",
         ",0,1\n0,0,0\n1,1,0\n2,0,0.5\n",
         '"x" "y"\n"1" 0 0\n"2" 1 0\n"3" 0 0.5\n',
         "name;a1;a2;;b\nleft;-1;0;<=;0\nfloor;0;-1;<=;0\nroof;0,5;1;<=;1/2\n",
@@ -131,7 +132,9 @@ def test_tables_as_people_save_them(text):
     assert same_rows(read("t.csv", text).vertices, TRIANGLE)
 
 
-@pytest.mark.parametrize("row", ["about 1,2,1", "one,two,three", "1,,1", "1-2,2,1"])
+@pytest.mark.parametrize(
+    "row", ["about 1,2,1", "one,two,three", "1,,1", "1-2,2,1", "(1),2,1", "#DIV/0!,2,1"]
+)
 def test_no_row_of_a_table_is_passed_over(row):
     with pytest.raises(pv.InputError, match="row 2"):
         read("t.csv", f"a1,a2,b\n{row}\n-1,0,0\n0,-1,0\n1,1,5\n")
