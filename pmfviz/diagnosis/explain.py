@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pmfviz.diagnosis.candidate import Candidate
 from pmfviz.diagnosis.estimate import BOUND, RIGHT, Estimate
 from pmfviz.diagnosis.findings import Code, Finding, Marks, Readiness
 from pmfviz.diagnosis.measure import Measures
 from pmfviz.diagnosis.result import MAX_DIAGNOSED_RANK
 from pmfviz.diagnosis.risks import calibration
 from pmfviz.diagnosis.select import Choice
-from pmfviz.diagnosis.trial import Candidate
 from pmfviz.diagnosis.words import counted, percent, share, some_of
 from pmfviz.factorization.result import Factorization, Status
 from pmfviz.geometry.conditioning import format_vector

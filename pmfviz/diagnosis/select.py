@@ -1,23 +1,22 @@
 """Choose the model by how tightly it holds the samples, before anything is known of its error.
 
-A model's cost is the log of the volume that it spreads the samples over, which is their negative
-log likelihood, plus an allowance for what it leaves free.
+A model's cost is the samples' negative log likelihood, plus an allowance for what it leaves free.
 """
 
 from dataclasses import dataclass, replace
-from math import lgamma, log
 
 import numpy as np
 from scipy.special import expit
 
 from pmfviz.arrays import Array
+from pmfviz.diagnosis.candidate import Candidate
+from pmfviz.diagnosis.likelihood import has_far_side, hold
 from pmfviz.diagnosis.result import MAX_DIAGNOSED_RANK
 from pmfviz.diagnosis.spectrum import Spectrum
 from pmfviz.diagnosis.study import Study
-from pmfviz.diagnosis.trial import Candidate, relative_error, turn_between
 from pmfviz.errors import InputError, SolveError
 from pmfviz.factorization.prepare.subspace import too_few_directions
-from pmfviz.geometry.named import Cube, L1Ball, Simplex
+from pmfviz.factorization.scores import USABLE_SIR, sir
 from pmfviz.geometry.named import polytope as named
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.geometry.symmetry import remembered_symmetry
@@ -25,13 +24,11 @@ from pmfviz.geometry.symmetry import remembered_symmetry
 _OTHER_RANKS = 2
 _PLAUSIBLE = 0.05
 _SMALL = 2_000_000  # cells
-_ENCLOSED = 0.97  # volumes are compared where each polytope holds this share of the samples
 _TIE = 0.01  # per dimension: log volumes this close are alike, however many samples there are
 _CHANCE = 1.5  # and per dimension and sample, they scatter by this much more
 # Most nonnegative data is a simplex or a cone, so another model must be tighter by this much.
 _PRESUMPTION = 0.15
 _NEARLY = 0.3
-_SAME_SOURCES = 0.1
 # The share of a constant that the sources explain: none if signed, and most if nonnegative.
 _SIGNED_BELOW, _NONNEGATIVE_ABOVE = 0.5, 0.1
 
@@ -128,18 +125,23 @@ def choose(study: Study, options: list[Candidate]) -> Choice:
     sources = study.try_out(options)
     if not sources:
         raise SolveError("No polytope could be fitted to these samples.")
-    volumes = {each: _log_volume(each, found) for each, found in sources.items()}
+    holds = {each: hold(each, found) for each, found in sources.items()}
     count, dim = next(iter(sources.values())).shape
     scatter = dim * (_TIE + _CHANCE / count)
-    costs = {each: volumes[each] + _allowance(each, study, scatter) for each in sources}
+    costs = {each: holds[each].cost + _allowance(each, study, scatter) for each in sources}
+    if any(has_far_side(each, found) for each, found in sources.items()):
+        costs = {each: np.inf if each.normalize else cost for each, cost in costs.items()}
     # Among near ties, the order of the options decides.
     best = next(each for each in costs if costs[each] < min(costs.values()) + scatter / 2)
     others = sorted((each for each in costs if each is not best), key=costs.__getitem__)
-    ratios = {each.label: float(np.exp(volumes[each] - volumes[best])) for each in (best, *others)}
-    near = [each for each in others if volumes[each] < volumes[best] + _NEARLY]
+    ratios = {
+        each.label: float(np.exp(holds[each].log_volume - holds[best].log_volume))
+        for each in (best, *others)
+    }
+    near = [each for each in others if holds[each].cost < holds[best].cost + _NEARLY]
     # A centre or a corner at the origin is no coincidence, so a model with an offset is no rival.
+    pinned = not best.offset and best.polytope.name != "simplex"
     for other in near:
-        pinned = not best.offset and best.polytope.name != "simplex"
         if not (pinned and other.offset) and _differ(sources[best], sources[other]):
             chance = expit((costs[best] - costs[other]) / scatter)
             return Choice(best, ratios, near, other, float(chance))
@@ -156,46 +158,6 @@ def _allowance(candidate: Candidate, study: Study, scatter: float) -> float:
 def _differ(sources: Array, others: Array) -> bool:
     if sources.shape != others.shape:
         return True
-    return relative_error(turn_between(sources, others, offset=True), sources) > _SAME_SOURCES
-
-
-def _log_volume(candidate: Candidate, sources: Array) -> float:
-    """Around the unprojected `sources`, in coordinates where their covariance is the identity."""
-    shape = candidate.polytope
-    if not candidate.normalize:
-        return _log_local_volume(shape, sources) - _log_spread(shape.frame.to_local(sources))
-    # A cone's amounts have no scale of their own. The one that evens out their sums may be better.
-    evening = np.linalg.lstsq(sources, np.ones(len(sources)))[0]
-    scales = [np.ones(shape.dim), evening] if evening.min() > 0 else [np.ones(shape.dim)]
-    return min(_log_cone_volume(shape, sources * scale) for scale in scales)
-
-
-def _log_cone_volume(simplex: Polytope, amounts: Array) -> float:
-    """A cone has no far end. Its depth is that of a log-normal brightness."""
-    sums, frame = amounts.sum(axis=1), simplex.frame
-    bright = sums >= np.median(sums)
-    section = _log_local_volume(simplex, amounts[bright] / sums[bright, None])
-    section += np.linalg.slogdet(np.vstack([frame.basis, frame.origin]))[1]
-    levels = np.log(sums.clip(min=1e-3 * np.abs(sums).mean()))
-    depth = log(2 * np.pi * np.e * levels.var() + 1e-300) / 2 + simplex.dim * levels.mean()
-    return float(section + depth - _log_spread(amounts))
-
-
-def _log_spread(points: Array) -> float:
-    spread = np.linalg.svd(points - points.mean(axis=0), compute_uv=False) / len(points) ** 0.5
-    return float(np.log(spread.clip(min=1e-300)).sum())
-
-
-def _log_local_volume(shape: Polytope, sources: Array) -> float:
-    dim = shape.affine_dim
-    # Nearly all samples may sit at the centre, as those of a silent recording do.
-    reach = max(1e-3, float(np.quantile(shape.gauge(sources), _ENCLOSED, method="higher")))
-    volume = 0.0  # a custom polytope is only ever compared with itself
-    if isinstance(shape, Cube):
-        volume = dim * log(2)
-    elif isinstance(shape, L1Ball):
-        volume = dim * log(2 * dim**0.5) - lgamma(dim + 1)
-    elif isinstance(shape, Simplex):
-        corners = shape.local_vertices
-        volume = float(np.linalg.slogdet(corners[1:] - corners[0])[1]) - lgamma(dim + 1)
-    return volume + dim * log(reach)
+    sources, others = sources - sources.mean(axis=0), others - others.mean(axis=0)
+    turn = np.linalg.lstsq(others, sources)[0].T
+    return sir(turn, np.eye(len(turn)), sources) < USABLE_SIR

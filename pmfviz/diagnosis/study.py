@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from pmfviz.arrays import Array, as_generator
+from pmfviz.diagnosis.candidate import Candidate
 from pmfviz.diagnosis.snapshot import Snapshot
-from pmfviz.diagnosis.trial import Candidate
 from pmfviz.errors import InputError
 from pmfviz.factorization.assembly import assemble
 from pmfviz.factorization.fit import reduce_for
