@@ -36,6 +36,7 @@ GESTURES = {
     "Learn 6: the slider": ("learn?step=6.+SS.ii%3A+no+stray+contacts", "t"),
     "Unmix: a handle": ("unmix", "handle"),
     "Unmix: a slider": ("unmix", "Turn"),
+    "Check data: a corner": ("check_data", "corner"),
 }
 HANDLES = ("sample", "grip", "handle", "corner")
 

@@ -106,29 +106,6 @@ def explaining() -> Iterator[None]:
         st.error(plain(str(error)))
 
 
-@contextmanager
-def progress_bar(text: str) -> Iterator[Callable[[float], None]]:
-    """A callback for the library's `progress`. The bar shows on the first call."""
-    place, shown = st.empty(), -1
-
-    def advance(share: float) -> None:
-        nonlocal shown
-        if (percent := int(100 * min(1.0, max(0.0, share)))) != shown:
-            shown = percent
-            place.progress(percent, text)
-
-    try:
-        yield advance
-    finally:
-        place.empty()
-
-
-def recall(slot: str, key: Any) -> Any:
-    """What `remember` keeps for this visitor under `key`, or None."""
-    held = st.session_state.get(f"memo:{slot}")
-    return held[1] if held and held[0] == key else None
-
-
 def remember(slot: str, key: Any, compute: Callable[[], Result]) -> Result:
     """One value a slot and visitor: uploads never cross over, and memory stays bounded."""
     held = st.session_state.get(f"memo:{slot}")

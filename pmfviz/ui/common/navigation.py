@@ -4,7 +4,6 @@ import asyncio
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib import import_module
 
 import streamlit as st
 from streamlit import cli_util
@@ -49,8 +48,3 @@ async def open_browser(_: st.App) -> AsyncIterator[None]:
         address = get_url(st.get_option("browser.serverAddress"))
         asyncio.get_running_loop().run_in_executor(None, cli_util.open_browser, address)
     yield
-
-
-def load_solver() -> None:
-    """Call last on a page with a Run button: torch then loads while the visitor reads."""
-    import_module("pmfviz.factorization.fit")

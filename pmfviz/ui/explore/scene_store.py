@@ -15,7 +15,6 @@ from pmfviz.ui.common.chrome import plain
 from pmfviz.ui.common.gestures import Gesture
 from pmfviz.ui.explore.edits import edited, with_samples
 
-EXPLORE = "explore"  # the name of the scene that the pages share
 _UNDO_STEPS = 30
 
 
@@ -28,7 +27,7 @@ class SceneStore:
         self._problem: str | None = None
 
     @staticmethod
-    def of_visitor(name: str = EXPLORE, start: Scene | None = None) -> "SceneStore":
+    def of_visitor(name: str = "explore", start: Scene | None = None) -> "SceneStore":
         if f"store:{name}" not in st.session_state:
             st.session_state[f"store:{name}"] = SceneStore(name, replace(start or Scene()))
         return st.session_state[f"store:{name}"]

@@ -20,7 +20,7 @@ from pmfviz.ui.explore.details import show_rival
 from pmfviz.ui.explore.edits import edited, handles
 from pmfviz.ui.explore.pictures import Picture, Staging, has_cone, picture
 from pmfviz.ui.explore.scene_controls import scene_view
-from pmfviz.ui.explore.scene_store import EXPLORE, SceneStore
+from pmfviz.ui.explore.scene_store import SceneStore
 from pmfviz.ui.explore.verdicts import checked, is_small
 
 Words = Callable[[Picture], Mapping[str, Sequence[Line]]]
@@ -33,16 +33,12 @@ class Stage:
     def __init__(self, store: SceneStore, staging: Staging) -> None:
         self.store, self.staging = store, staging
         self.scene = scene = store.scene
-        # The lesson's scenes are quick to redo, and must not push out Explore's.
-        slot = "report" if store.name == EXPLORE else "lesson report"
-        report = checked(scene, slot)
+        report = checked(scene)
         self.handles = self._handles(scene, scene.samples)
         grips = _grips(self.handles)
         task = partial(picture, scene.samples, scene_view(scene), report, staging, grips)
         key = scene, staging, report
-        if (
-            drawn := work(f"picture of {slot}", key, task, "Drawing", quick=is_small(scene))
-        ) is None:
+        if (drawn := work("picture", key, task, "Drawing", quick=is_small(scene))) is None:
             st.stop()
         self.picture: Picture = drawn
 
