@@ -16,7 +16,6 @@ from pmfviz.io.tables.finding.layout import Role
 from pmfviz.io.tables.formats.opening import Opened, by_columns, open_contents, open_grid
 from pmfviz.io.tables.preview import Preview, preview_of
 from pmfviz.io.tables.table import Table, counted, listed, spans, with_samples
-from pmfviz.io.tables.table import numbered_features as numbered_features
 from pmfviz.progress import Progress, report
 
 
