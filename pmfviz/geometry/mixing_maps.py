@@ -83,8 +83,11 @@ class MixingMaps:
             moved = [self.facets @ turn, self.facets @ turn.T] if whole else [sources @ turn]
             slip = float(np.linalg.norm(self.pinned @ turn - self.pinned))
             misfit = max(self._misfit(np.vstack(moved)), slip)
-            # An exact symmetry mixes if it mixes at all; a rough one, if beyond its roughness.
-            if mixing <= min(_PLAIN_MIXING, _BEYOND * misfit):
+            # An exact symmetry mixes if it mixes at all; a rough one, if beyond what a
+            # slight change of an identifiable shape brings about.
+            if misfit > self.exact and mixing <= min(
+                _PLAIN_MIXING, max(_BEYOND * misfit, self.tol)
+            ):
                 continue
             any_mixes = True
             if misfit / 2 < self._best[1]:

@@ -5,6 +5,8 @@ from truths import signed_permutations
 import pmfviz as pv
 from pmfviz.geometry.named import NAMES
 
+SQUARE = pv.polytope("antisparse", 2)
+
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("name", NAMES)
