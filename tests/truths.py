@@ -37,3 +37,11 @@ def brute_force(samples, polytope):
 def same_rows(first, second, tol=1e-8):
     distances = np.linalg.norm(np.asarray(first)[:, None] - np.asarray(second), axis=2)
     return len(first) == len(second) and max(distances.min(0).max(), distances.min(1).max()) < tol
+
+
+def blends(seed=0, count=900, features=20, rank=3, noise=0.003, brightness=0.0):
+    """Nonnegative profiles in sparse shares: the data, the mixing and the amounts."""
+    rng = np.random.default_rng(seed)
+    mixing = rng.random((features, rank)) ** 2
+    amounts = rng.dirichlet(np.full(rank, 0.3), count) * rng.lognormal(0, brightness, (count, 1))
+    return amounts @ mixing.T + noise * rng.normal(size=(count, features)), mixing, amounts

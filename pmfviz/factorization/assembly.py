@@ -20,6 +20,7 @@ from pmfviz.progress import Progress, portion
 from pmfviz.scattering.check import check_scattering
 
 _EXACT = 1e-6  # of the polytope's size, or of a column of the mixing
+_ROUNDED = 1e-3  # of such a column, in an exact fit to data that was rounded
 _TRACED = 1000
 _JUDGED = 2000
 # Shares of the data's norm.
@@ -42,7 +43,9 @@ def assemble(
         raise SolveError("The fit broke down. Try another seed, or a lower rank.")
     lowest = mixing / prepared.scales[:, None]
     lowest = (lowest.min(axis=0) / np.abs(lowest).max(axis=0)).min()
-    if run.nonnegative and lowest >= -_EXACT:
+    if run.nonnegative and lowest >= -(
+        _EXACT if subspace.noise_free or not run.exact else _ROUNDED
+    ):
         mixing = mixing.clip(min=0)
     elif run.nonnegative and (settings.nonnegative or not _proven(run)):
         mixing = nonnegative_mixing(run, mixing, offset, portion(progress, 0, 0.5))

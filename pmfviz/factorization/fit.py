@@ -118,7 +118,9 @@ def factorize(
         observations, sums = observations.over_sums()
     # The published iterations take every sample as it is.
     known = settings.noise if method == "det-max" else 0.0
-    prepared = prepare(observations, cone, known, device, polytope.dim)
+    prepared = prepare(
+        observations, cone, known, device, polytope.dim if cone else polytope.affine_dim
+    )
     subspace = reduce_for(prepared, polytope, settings, progress)
     run = solve(subspace, polytope, settings, rng, portion(progress, 0.1, 0.85))
     fit = assemble(run, settings, history, portion(progress, 0.85, 0.95))

@@ -69,7 +69,7 @@ def _nonnegative_by_nature(subspace: Subspace, polytope: Polytope, settings: Set
         if dips.min() < -_DEEPEST_DIP * noise:
             return False
         squares += dips.square_().sum(dim=0)
-    return bool(squares.max() <= noise**2 * len(subspace.rows))
+    return bool(squares.max() <= 2 * noise**2 * len(subspace.rows))
 
 
 def _published(

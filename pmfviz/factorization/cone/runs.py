@@ -18,7 +18,7 @@ from pmfviz.geometry.polytope import Polytope
 from pmfviz.progress import Progress, portion
 
 # Noise, as shares of the weakest direction.
-_NEGLIGIBLE = 1e-4
+_NEGLIGIBLE = 1e-5
 _UNMEASURED = 0.003, 0.25, 0.6  # the least, the first and the most that is tried
 _DIM = 0.1  # of the samples
 
@@ -129,7 +129,7 @@ def _exact_cone(
     heights = (across @ subspace.whitened)[0]
     # The cut magnifies the noise of dim samples.
     blur = (subspace.noise or 0.0) / float(subspace.spread[-1])
-    lit = (heights > max(100 * blur, 1e-9)).cpu().numpy() & (subspace.gains < 100)
+    lit = (heights > max(2000 * blur, 1e-9)).cpu().numpy() & (subspace.gains < 100)
     rows = subspace.rows[lit[subspace.rows]]
     points = subspace.whitened / heights.clip(min=1e-9)
     # Samples on one ray are one point of the cut.

@@ -21,7 +21,9 @@ _SEARCH_NOISE = 0.03  # of the cloud's least width: the search takes the noise f
 _STARTS = 4
 _SAME_VALUE = 0.02
 _GROWTH = 12  # of the number of samples, from one stage to the next
-_MOST_STEPS = 80
+_MOST_STEPS = 150
+_PATIENCE = 25  # steps, after which Newton's method is taken to crawl
+_FORGETTING = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,10 +167,13 @@ class ConeFit:
         eye = torch.eye(rank, dtype=corners.dtype, device=corners.device)
         moves = torch.kron(torch.nn.functional.pad(self.widths, (0, 0, 1, 0)).contiguous(), eye)
         terms, radius = objective(corners), corners.new_ones(batch, 1, 1)
+        # The model knows only the facets that samples are beyond. If it crawls, those that
+        # a failed step ran into stay in it for a while, or it would meet them one at a time.
+        memory = torch.zeros_like(terms.hessian)
         self.trail.append(corners)
-        for _ in range(most_steps):
+        for step in range(most_steps):
             report(self.progress, self.done)
-            hessian = moves.T @ terms.hessian.reshape(batch, rank**2, -1) @ moves
+            hessian = moves.T @ (terms.hessian + memory).reshape(batch, rank**2, -1) @ moves
             curvature, axes = torch.linalg.eigh(hessian.nan_to_num(0, 0, 0))
             curvature = curvature.abs()[:, :, None] + 1e-9 * weight
             slope = (terms.gradient.flatten(1)[:, None] @ moves @ axes).mT
@@ -181,6 +186,9 @@ class ConeFit:
             trial = corners - (moves @ (axes @ shift)).view_as(corners)
             found = objective(trial)
             better = found.value < terms.value
+            if step >= _PATIENCE:
+                met = memory + _FORGETTING * found.hessian.nan_to_num(0, 0, 0)
+                memory = pick(better, _FORGETTING * memory, met)
             shorter = shift.abs().amax(dim=1, keepdim=True) / 3
             radius = torch.where(better[:, None, None], (2 * radius).clip(max=2), shorter)
             corners = pick(better, trial, corners)

@@ -15,6 +15,7 @@ from pmfviz.arrays import Array
 from pmfviz.progress import Progress, report
 
 _SETTLED = 1e-3  # the relative change of the noise's variance in one step
+_TEMPERING = 4.0
 _RIDGE = 1e-12
 
 
@@ -61,16 +62,21 @@ def complete(
 ) -> LowRank:
     """`values` (n x M) are finite, also where their `precision` is 0."""
     count, seen = len(values), (precision > 0).sum()
-    average = (precision * values).sum(dim=0) / precision.sum(dim=0).clip(min=1e-300)
+    full, usual = precision, float(precision[precision > 0].median())
+    trust = (precision / usual).clip(max=1)
+    average = (trust * values).sum(dim=0) / trust.sum(dim=0).clip(min=1e-300)
     mean = average * centre
-    trust = (precision / precision.mean()).clip(max=1)
     start = torch.lerp(average.expand_as(values), values, trust) - mean
     scores = _leading_scores(start, dim)
     covariance = values.new_zeros(count, dim, dim)
     floor = 1e-26 * (precision * values**2).sum() / seen + 1e-300
     variance, used = floor, values.new_zeros(())
-    for _ in range(most_steps):
+    greatest = float(full.max())
+    for step in range(most_steps):
         report(progress, 0.0)
+        # A few very precise cells would trap the first steps, so they gain their say by degrees.
+        cap = usual * _TEMPERING ** (step + 1)
+        precision = full.clip(max=cap) if cap < greatest else full
         mean, basis = _features(values, precision, scores, covariance, centre)
         missed = (precision * (torch.addmm(mean, scores, basis.T) - values).square_()).sum()
         variance, before = (missed / (seen - used).clip(min=1)).clip(min=floor), variance
@@ -80,7 +86,7 @@ def complete(
         energy, axes = torch.linalg.eigh(spread)
         energy = energy.clip(min=_RIDGE * float(energy[-1]) + 1e-300).sqrt()
         model = LowRank(mean, basis @ axes * energy, middle @ axes / energy, variance)
-        if abs(variance - before) <= _SETTLED * variance:
+        if precision is full and abs(variance - before) <= _SETTLED * variance:
             break
         scores, covariance = model.posterior(values, precision)
         used = count * dim - covariance.diagonal(dim1=1, dim2=2).sum()

@@ -90,7 +90,7 @@ def prepare(
     law, top = NoiseLaw(cells.scales, 0.0, 0), None
     if len(probe) and noise != 0:
         measured = noise_law(probe, cone, rank)
-        top = ceiling(probe, measured.scales, rank or measured.dim)
+        top = ceiling(probe, measured.scales, (rank or measured.dim) + (not cone))
         if top is not None:
             probe = np.where(probe == top, np.nan, probe)
             measured = noise_law(probe, cone, rank)

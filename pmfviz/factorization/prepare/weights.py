@@ -16,6 +16,7 @@ _MOST_FEATURES = 40  # that stand for all, evenly spread over the sizes
 _MOST_DIRECTIONS = 12
 _EVEN = 4.0  # features within this ratio of sizes, or of noise, gain nothing from weights
 _OTHER_UNITS = 100.0  # the ratio of sizes from which mixed units are presumed
+_SWEEPS = 4
 _ZERO = 1e-14  # of the largest spread or variance: rounding
 # Misfit grows with a row's brightness too, yet it is the bright rows that mark a cone's edges.
 # So only this share of their power is applied.
@@ -43,33 +44,37 @@ def noise_law(rows: Array, cone: bool, rank: int | None) -> NoiseLaw:
     table: Array = (rows if cone else rows - centre)[:, live] / sizes
     table, lengths = _levelled(table, cone)
     if np.isnan(table).any():
-        table = filled(table, min(rank or _MOST_DIRECTIONS, min(table.shape) // 2))
+        table = filled(table, min((rank or _MOST_DIRECTIONS) + (not cone), min(table.shape) // 2))
+    if not cone:
+        # The medians lie off the samples' flat, and their weighted mean on it.
+        shrunk = lengths[1] / lengths[0]
+        table -= np.outer(shrunk, shrunk @ table / (shrunk @ shrunk))
     chosen = _spread_over(sizes, max(_MOST_FEATURES, 2 * (rank or 0)))
     some = table[:, chosen]
     moments = some.T @ some / len(some)
-    energy, axes = np.linalg.eigh(moments)
+    energy = np.linalg.eigvalsh(moments)
     found = int((energy > _ZERO * energy[-1]).sum())
     most = min(found - 1, rank or _MOST_DIRECTIONS, len(rows) // 3)
     exact = found <= (rank or min(len(chosen), len(rows) - 1) // 2) and found < len(chosen)
-    laws = [np.ones_like(sizes)]
-    if _ratio(sizes) > _EVEN:
-        laws = [sizes**power for power in _POWERS]
-        if _ratio(sizes) > _OTHER_UNITS:
-            laws.reverse()
+    powers = _POWERS if _ratio(sizes) > _EVEN else _POWERS[:1]
+    if _ratio(sizes) > _OTHER_UNITS:
+        powers = powers[::-1]
     if exact:
-        scales[live] = laws[0] / np.median(laws[0])
+        scales[live] = (sizes / np.median(sizes)) ** powers[0]
         return NoiseLaw(scales, _USUAL_POWER, found)
-    if len(laws) > 1:
-        # A few features in other units than the rest follow no common power.
-        own = sizes * _unexplained(table, some @ axes[:, len(chosen) - most :])
-        laws += [np.maximum(law, own / np.median(own / law) / _EVEN) for law in laws]
-    stretch = np.array([(sizes / law)[chosen] for law in laws])
-    best, dim = _likeliest(moments, stretch, len(some), most)
-    scales[live] = laws[best] / np.median(laws[best])
+    best, dim = _likeliest(moments, sizes[chosen] ** (1 - powers[:, None]), len(some), most)
+    law = sizes ** powers[best]
+    # In mixed units, a feature's size is only a rough guide to its noise. Under any other law, a
+    # few features may yet be in units of their own.
+    unknown = (sizes > _EVEN * np.quantile(sizes, 0.9, method="lower")) | (powers[best] == 1)
+    if unknown.any() and len(chosen) > 2 * dim:
+        excess = sizes * _own_noise(table, chosen, dim) / law
+        law[unknown] *= (excess / np.median(excess)).clip(min=1 / _EVEN)[unknown]
+    scales[live] = law / np.median(law)
     if _ratio(scales) <= _EVEN**0.5:
         scales[:] = 1
-    noise = _row_noise(some * stretch[best], dim) * lengths[0] / lengths[1]
-    level = float(np.median(noise) * np.median(laws[best]))
+    noise = _row_noise(some * (sizes / law)[chosen], dim) * lengths[0] / lengths[1]
+    level = float(np.median(noise) * np.median(law))
     power = _row_power(noise, lengths[0]) if cone else 0.0
     return NoiseLaw(scales, power, dim, level)
 
@@ -105,10 +110,18 @@ def _spread_over(sizes: Array, count: int) -> Indices:
     return np.argsort(sizes, kind="stable")[places.round().astype(int)]
 
 
-def _unexplained(table: Array, scores: Array) -> Array:
-    basis = np.linalg.qr(scores)[0]
-    energy = np.einsum("ij,ij->j", table, table)
-    return np.sqrt(np.maximum(energy - np.square(basis.T @ table).sum(axis=0), _ZERO * energy))
+def _own_noise(table: Array, chosen: Indices, dim: int) -> Array:
+    """What `dim` factors of the `chosen` features leave unexplained of each feature."""
+    energy, noise = np.einsum("ij,ij->j", table, table), np.ones(table.shape[1])
+    for _ in range(_SWEEPS):
+        some = table[:, chosen] / noise[chosen]
+        axes = np.linalg.eigh(some.T @ some)[1][:, len(chosen) - dim :]
+        explained = np.square(np.linalg.qr(some @ axes)[0].T @ table).sum(axis=0)
+        rest = np.maximum(energy - explained, _ZERO * energy + 1e-300)
+        # A feature has a part in the factors, so explains some of its own noise.
+        rest[chosen] /= (1 - np.square(axes).sum(axis=1)).clip(min=0.05)
+        noise = np.sqrt(rest / np.median(rest)).clip(min=1e-3)
+    return noise
 
 
 def _likeliest(moments: Array, stretch: Array, count: int, most: int) -> tuple[int, int]:
@@ -124,7 +137,7 @@ def _likeliest(moments: Array, stretch: Array, count: int, most: int) -> tuple[i
     kept = np.pad(np.log(energy[:, ::-1]).cumsum(axis=1), ((0, 0), (1, 0)))[:, dims]
     cost = count * (kept + (size - dims) * np.log(rest))
     cost += np.log(count) * (dims * size - dims * (dims - 1) / 2)
-    cost[1:] += np.log(count) * np.where(np.arange(1, len(cost)) < len(_POWERS), 1, size)[:, None]
+    cost[1:] += np.log(count)
     best, dim = np.unravel_index(cost.argmin(), cost.shape)
     return int(best), int(dim)
 
