@@ -193,7 +193,17 @@ class Polytope:
         return InscribedEllipsoid(self.frame.moved(shift, stretch), facets.copy, float(tol))
 
     def gauge(self, points: Array) -> Array:
-        """The factor by which P must grow about `frame.origin` to reach each point's shadow."""
+        """The factor by which P must grow about `frame.origin` to reach each point's shadow.
+
+        Parameters
+        ----------
+        points : ndarray of shape (N, r)
+            They are not checked.
+
+        Returns
+        -------
+        ndarray of shape (N,)
+        """
         return hulls.support(self.local_facets, self.frame.to_local(points))[0]
 
     def contains(self, x: Any, tol: float = VERDICT) -> Any:
@@ -238,11 +248,26 @@ class Polytope:
         return np.ascontiguousarray(nearest).reshape(np.shape(x))
 
     def project_columns(self, columns: Any) -> Any:
-        """`project` without checks, for one point in each column of an array or tensor."""
+        """`project` without checks.
+
+        Parameters
+        ----------
+        columns : ndarray or tensor of shape (r, N)
+            One point a column.
+
+        Returns
+        -------
+        ndarray or tensor of shape (r, N)
+        """
         return self.projector()(columns)
 
     def projector(self) -> Callable[[Any], Any]:
-        """`project_columns` as a function that gets faster over calls with similar points."""
+        """`project_columns` as a function that gets faster over calls with similar points.
+
+        Returns
+        -------
+        callable
+        """
         return facet_projector(self.frame, self.local_facets)
 
     def polar(self, about: Any = None) -> "Polytope":

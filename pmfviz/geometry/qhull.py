@@ -12,6 +12,7 @@ import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
 from pmfviz.arrays import Array, Indices
+from pmfviz.errors import SolveError
 from pmfviz.geometry.stopping import checkpoint
 
 _QUICK_FACETS = 100_000  # about half a second
@@ -63,6 +64,10 @@ def convex_hull(points: Array, joggled: bool = False) -> Hull:
                         child.wait(0.05)
             finally:
                 child.kill()
+        if child.returncode and joggled:
+            raise SolveError(
+                "Qhull broke down on this hull, or ran out of memory. Use fewer points."
+            )
         if child.returncode:
             raise QhullError("Qhull gave no hull.")
         found.seek(0)
