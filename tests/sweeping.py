@@ -1,6 +1,7 @@
 """Work a page's controls at random, with a liking for their extremes."""
 
 import numpy as np
+from streamlit.runtime.state.common import TESTING_KEY
 
 ODD_TEXTS = [
     "",
@@ -49,6 +50,8 @@ def touch_a_control(app, rng, largest):
         value = type(widget.value)(one_of([low, min(high, low + 1), (low + high) / 2, high]))
     else:
         value = one_of(widget.options)
-        value = int(value) if value.isdigit() and not isinstance(widget.value, str) else value
+    if hasattr(widget, "format_func"):
+        # AppTest knows only the options as shown, and would format them a second time.
+        app.session_state[TESTING_KEY][widget.id] = str
     widget.set_value(value)
     return widget.type, widget.label, value

@@ -49,7 +49,7 @@ def show_rival(scene: Scene) -> None:
 @st.dialog("A rival factorization", width="large")
 def _rival_dialog(rival: tasks.DrawnRival | None = None) -> None:
     if rival is None:
-        st.info("No rival was found. That proves nothing, but Det-Max may well recover these.")
+        st.info("No rival was found. That proves nothing.")
         return
     blend = "blend the true ones slightly" if rival.sir >= USABLE_SIR else "blend the true ones"
     st.markdown(

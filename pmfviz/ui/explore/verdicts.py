@@ -30,10 +30,10 @@ def geometry_of(scene: Scene) -> Scene:
     return replace(scene, axes=(), cone=False)
 
 
-def checked(scene: Scene, slot: str = "report") -> ScatteringReport:
+def checked(scene: Scene) -> ScatteringReport:
     """The scene's report; its polytope and samples are then at hand. Stop may end the page here."""
     task, label = partial(tasks.check, scene), "Drawing the samples and checking them"
-    twin, report = _or_stop(work(slot, geometry_of(scene), task, label, quick=is_small(scene)))
+    twin, report = _or_stop(work("report", geometry_of(scene), task, label, quick=is_small(scene)))
     _adopt(scene, twin)
     preload(tasks.__name__)  # so that the first larger scene need not wait for a worker to start
     return report
