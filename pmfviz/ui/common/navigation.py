@@ -1,7 +1,6 @@
 """The app's pages, and the way into them."""
 
 import asyncio
-import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -22,9 +21,6 @@ _PAGES = {
     "check_data": "Check data",
 }
 
-# torch's threads wait by spinning, so on a busy server they slow every visitor down severalfold.
-os.environ.setdefault("OMP_NUM_THREADS", "1")
-
 
 def navigation() -> st.Page:
     Offers.of_visitor().start_run()
@@ -36,8 +32,8 @@ def navigation() -> st.Page:
     ]
     page = st.navigation(pages, position="top")
     write_mode()  # only now, or it would land on the address of the page that is being left
-    st.session_state.arrived = st.session_state.get("page") != page.title
-    st.session_state.page = page.title
+    if st.session_state.get("page") != page.title:
+        st.session_state.update(page=page.title, arrived=True)
     return page
 
 

@@ -12,7 +12,7 @@ def follow_link(store: SceneStore) -> None:
     Later the address only follows the scene, and the browser may report an older one.
     """
     token = st.query_params.get("scene")
-    if st.session_state.arrived and token is not None:
+    if st.session_state.pop("arrived", False) and token is not None:
         store.attempt(lambda: store.set(Scene.from_link(token)))
 
 

@@ -99,14 +99,10 @@ class Editor {
       this.taken = this.press(event, at(event));
       if (event.pointerId === this.held?.id) element.setPointerCapture(event.pointerId);
     }));
-    // Plotly listens to these, and the page would scroll.
-    for (const name of ["mousedown", "mousemove", "touchstart", "touchmove"]) {
-      on(name, (event) => {
-        if (!this.held && !(this.taken && !name.endsWith("move"))) return;
-        event.preventDefault();
-        event.stopPropagation();
-      });
-    }
+    // Plotly would pan or turn at any of these, and the page would scroll.
+    const swallow = (event) => { event.preventDefault(); event.stopPropagation(); };
+    for (const name of ["mousedown", "touchstart"]) on(name, (event) => (this.held || this.taken) && swallow(event));
+    for (const name of ["mousemove", "mouseout", "mouseleave", "touchmove"]) on(name, (event) => this.held && swallow(event));
     on("pointermove", own((event) => this.drag(at(event))));
     on("pointermove", drawn((event) => this.held || element.classList.toggle("pmf-grab", Boolean(this.pick(at(event))))));
     on("pointerup", own(() => this.drop(false)));
