@@ -176,7 +176,7 @@ class Traces:
             for name, colour in zip(names, colours, strict=True)
         ]
         layout["yaxis"] |= {"tickvals": (self.levels + 0.5).tolist(), "ticktext": texts}
-        layout["yaxis"] |= {"showgrid": False, "zeroline": False}
+        layout["yaxis"] |= {"showgrid": False, "zeroline": False, "ticklabelstandoff": 6}
         layout["yaxis"]["range"] = [self.levels[-1] - 0.2, _STRIP]
         return {"data": [*traces, marks(across, down, "negative")], "layout": layout}
 

@@ -36,8 +36,9 @@ _DIRECTIONS = 100  # along which the farthest sample is always drawn, so that co
 _MOST_MARKED = 300
 _ROOM = 0.2  # of the polytope's size: how far beyond it the picture goes, at most
 _LEAST_ROOM = 0.08
-_EYE = {"x": 1.25, "y": 1.55, "z": 0.7}  # no corner of the simplex hides another
+_EYE = {"x": 3.75, "y": 4.65, "z": 2.1}  # no corner of the simplex hides another
 _ZOOM = 1.35
+_VAGUE = 0.3  # of the polytope's size: a wider error region is not filled, or it would hide all
 _ON_FACET = 1e-6
 
 
@@ -163,6 +164,8 @@ class Cloud:
             shape = outline(drawn) if self.view.dim != 2 else _ring(drawn)
             parts = solid(shape, "feasible", colour_of(index), 0.1, 1)
             parts[0]["line"]["dash"] = "dot"
+            if self.view.dim == 1:  # above the segment, where the error region is not
+                parts[0]["y"] = parts[0]["y"] + 0.04 * self.size
             traces += _unlisted(parts) if index else parts
         return traces
 
@@ -171,9 +174,13 @@ class Cloud:
             return []
         traces: list[Trace] = []
         for index in self.components:
-            stretch = min(model.radius[index], self.size) * np.eye(self.view.dim)
+            radius = min(model.radius[index], self.size)
+            stretch, fill = (
+                radius * np.eye(self.view.dim),
+                0.15 if radius < _VAGUE * self.size else 0,
+            )
             region = self.ball.moved(self.tips[index] @ self.view.matrix, stretch)
-            parts = solid(region, "likely error", colour_of(index), 0.15, 1)
+            parts = solid(region, "likely error", colour_of(index), fill, 1)
             traces += _unlisted(parts) if traces else parts
         return traces
 
@@ -226,6 +233,8 @@ class Cloud:
                 "textfont": {"color": colour, "weight": "bold"},
             }
             traces.append(corner | words | {"mode": "markers+text", "hoverinfo": "skip"})
+            if self.view.dim < 3:
+                traces[-1]["cliponaxis"] = False
         return _unlisted(traces)
 
     def _framed(self, traces: list[Trace], look: Look) -> Figure:
@@ -265,7 +274,11 @@ def _without_perspective(layout: dict[str, Any]) -> dict[str, Any]:
     """So that a pixel is an affine function of a point. Sizes then come from the aspect alone."""
     scene = layout["scene"]
     scene["camera"] |= {"projection": {"type": "orthographic"}, "eye": dict(_EYE)}
-    scene["aspectratio"] = {axis: _ZOOM * side for axis, side in scene["aspectratio"].items()}
+    for axis in "xyz":
+        # The box cuts off what leaves it, so it reaches beyond the screen.
+        low, high = scene[f"{axis}axis"]["range"]
+        scene[f"{axis}axis"]["range"] = [(3 * low - high) / 2, (3 * high - low) / 2]
+        scene["aspectratio"][axis] *= 2 * _ZOOM
     return layout
 
 

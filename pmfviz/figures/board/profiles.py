@@ -20,7 +20,7 @@ from pmfviz.figures.board.curves import (
 from pmfviz.figures.board.screen import Screen, probes
 from pmfviz.figures.board.subject import Look, Subject, colour_of, shortened
 from pmfviz.figures.traces import FAILURE, HULL, POLYTOPE, Figure, Trace, label, plain_layout
-from pmfviz.io.tables.table import numbered_features
+from pmfviz.io.tables.table import Table
 from pmfviz.subsampling import some_rows
 
 _MOST_TICKS = 30
@@ -47,11 +47,20 @@ def _shared_start(words: list[list[str]]) -> int:
     return len([*takewhile(lambda column: len(set(column)) == 1, zip(*words, strict=False))])
 
 
+def _feature_axis(table: Table) -> Array:
+    """Features without names keep their numbers when others are left out."""
+    if table.axis is not None:
+        return table.axis
+    if table.named:
+        return np.arange(1.0, len(table.names) + 1)
+    return np.array([float(name.split()[-1]) for name in table.names])
+
+
 class Profiles:
     def __init__(self, subject: Subject) -> None:
         self.subject, table = subject, subject.table
         count = len(table.names)
-        self.x = np.arange(1.0, count + 1) if table.axis is None else table.axis
+        self.x = _feature_axis(table)
         self.order = np.argsort(self.x, kind="stable")
         self.units = np.ones(count)
         if table.axis is None and count <= MOST_MARKED:
@@ -155,8 +164,9 @@ class Profiles:
             layout["yaxis"]["title"] = {"text": "÷ feature's size"}
         if table.axis is not None:
             return layout
-        if table.names == tuple(numbered_features(len(self.x))) and len(self.x) > _MOST_TICKS:
+        if not table.named:
             layout["xaxis"]["title"]["text"] = "feature"
+            layout["xaxis"] |= {"dtick": 1} if len(self.x) <= _MOST_TICKS else {}
             return layout
         ticks = np.unique(np.linspace(0, len(self.x) - 1, _MOST_TICKS).round().astype(int))
         own, shared = distinguishing([table.names[tick] for tick in ticks])

@@ -17,6 +17,7 @@ from pmfviz.ui.analyse.options import (
     choose_briefly,
     choose_nonnegative,
     chosen_scene,
+    ranks_for,
 )
 from pmfviz.ui.analyse.uploads import Loaded
 from pmfviz.ui.analyse.workspace import EXAMPLE_FILE, Workspace
@@ -51,7 +52,7 @@ def choose_question(space: Workspace) -> tuple[dict[str, Any], object]:
     """Arguments for `diagnose`, and a key that stays equal as long as they do."""
     name = choose_briefly(space, "Polytope", [FIND, *POLYTOPES], "polytope", 190)
     scene = chosen_scene(name, 0) if name == EXPLORE_POLYTOPE else None
-    ranks = [scene.polytope.dim] if scene else [FIND, *range(1, MAX_DIAGNOSED_RANK + 1)]
+    ranks = [scene.polytope.dim] if scene else [FIND, *ranks_for(name, MAX_DIAGNOSED_RANK)]
     rank = choose_briefly(space, "Rank", ranks, "rank", 140)
     asked = {
         "rank": None if rank == FIND else rank,

@@ -66,7 +66,7 @@ def show_board(
         )
 
     with st.container(key="board"):
-        left, right = st.columns([3, 2] if look.polar else [2, 3], gap="xsmall")
+        left, right = st.columns([3, 2] if look.polar else [9, 11], gap="xsmall")
         with left:
             show(CLOUD, 360)
         with right:

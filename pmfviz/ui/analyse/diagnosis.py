@@ -92,10 +92,11 @@ def _show_headline(found: Diagnosis) -> None:
     """On a projector there is room for one limit, and the lecturer gives the advice."""
     if found.verdict == Readiness.READY:
         reasons = [f"The chance that they are cleanly separated is {percent(found.confidence)}."]
-    elif presenting():
-        reasons = [each.text for each in found.limits[:1]]
     else:
-        reasons = [each.worded(Audience.PAGE) for each in found.limits]
+        first, *others = found.limits
+        reasons = [first.text]
+        if not presenting():
+            reasons += [*(each.text for each in others), first.advice_for(Audience.PAGE)]
     # An error bound on a model that does not describe the data would only mislead.
     claim = "" if found.verdict == Readiness.UNSUITABLE else f" {found.headline}."
     title = f"{found.verdict.capitalize()}.{claim}"

@@ -1,5 +1,7 @@
 """The choices that Check data and Factorize both offer."""
 
+from typing import Any
+
 import streamlit as st
 
 from pmfviz.geometry.named import NAMES
@@ -35,13 +37,18 @@ def chosen_scene(name: str, rank: int) -> Scene:
     return SceneStore.of_visitor().scene if name == EXPLORE_POLYTOPE else Scene(name, rank)
 
 
+def ranks_for(name: str, highest: int) -> range:
+    """The simplex of rank 1 is a point."""
+    return range(2 if name == "simplex" else 1, highest + 1)
+
+
 def choose_nonnegative(space: Workspace, brief: bool = False) -> bool | None:
     if brief:
         return _SIGNS[choose_briefly(space, "Profiles", [*_SIGNS], "signs", 180)]
     return _SIGNS[st.selectbox("Profiles", _SIGNS, **space.bound("signs", FIND))]
 
 
-def choose_briefly(space: Workspace, label: str, options: list, name: str, width: int) -> str:
+def choose_briefly(space: Workspace, label: str, options: list[Any], name: str, width: int) -> Any:
     """Each option carries the label, which saves the picture a line."""
     return st.selectbox(
         label,

@@ -19,6 +19,7 @@ from pmfviz.ui.analyse.options import (
     POLYTOPES,
     choose_nonnegative,
     chosen_scene,
+    ranks_for,
     style_inputs,
     uploaded_files,
 )
@@ -168,10 +169,11 @@ def _table_problem(space: Workspace) -> Problem:
 
     table = space.rest
     name = st.selectbox("Polytope", POLYTOPES, **bound("polytope", POLYTOPES[0]))
-    own_rank = name == EXPLORE_POLYTOPE
-    scene = chosen_scene(
-        name, st.number_input("Rank", 1, MAX_DIM, disabled=own_rank, **bound("rank", 2))
+    ranks, own_rank = ranks_for(name, MAX_DIM), name == EXPLORE_POLYTOPE
+    rank = st.number_input(
+        "Rank", ranks[0], ranks[-1], disabled=own_rank, **space.bound("fit rank", 2, ranks)
     )
+    scene = chosen_scene(name, rank)
     shape, model, search = scene.polytope, st.container(), st.container()
     with search:
         # The published iterations need every value, and weigh all alike.
