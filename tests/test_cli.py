@@ -32,11 +32,13 @@ def run(tmp_path, monkeypatch, capsys):
 
 
 def test_check_writes_a_report_in_which_names_stay_text(run, tmp_path):
+    pd.read_csv("data.csv").assign(**{"<b>site</b>": "a"}).to_csv("data.csv", index=False)
     code, record = run("check", "data.csv", "--report", "report.html")
     assert (code, record["verdict"], record["polytope"]) == (0, "ready", "sparse")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert pv.__version__ in page
-    assert "&lt;script&gt;alert(1)" in page
+    assert "&lt;b&gt;site" in page
+    assert "<b>site" not in page
     assert "<script>alert(1)" not in page
 
 
