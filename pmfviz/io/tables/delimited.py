@@ -46,7 +46,7 @@ def grid_of_text(text: str, name: str, decimal: str | None) -> Grid:
             seen += ["1" + match[0] for match, _ in zip(later, range(_JUDGED), strict=False)]
         decimal = decimal_mark(seen, delimiter)
     require_cells(width * text.count("\n"), name)
-    content = _single_spaced(text.encode()) if delimiter == " " else text.encode()
+    content = _single_spaced(_names_joined(text, width)) if delimiter == " " else text.encode()
     block = max(_BLOCK, 32 * max(map(len, lines)))
     try:
         texts, lengths = _parse(content, delimiter, width, block)
@@ -121,6 +121,16 @@ def _fit(row: list[str], delimiter: str) -> float:
     if delimiter == " " and 2 * len(others) > len(cells):
         return _SENTENCE
     return _JOINED if joined else 1
+
+
+def _names_joined(text: str, width: int) -> bytes:
+    """In aligned text, wide gaps part the names, which may hold single spaces of their own."""
+    head = text[:_WINDOW].split("\n")
+    for place, line in enumerate(head[:-1]):
+        names = re.split(r"\s{2,}", line.strip())
+        if len(names) == width > 1 and not any(map(is_number, names)) and '"' not in line:
+            head[place] = " ".join(name.replace(" ", "\N{NO-BREAK SPACE}") for name in names)
+    return ("\n".join(head) + text[_WINDOW:]).encode()
 
 
 def _single_spaced(content: bytes) -> bytes:

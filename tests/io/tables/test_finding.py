@@ -35,7 +35,7 @@ def with_first(**columns):
 
 HEAD, BODY = text().split("\n", 1)
 SITE_HEAD, SITE_BODY = text(SITES, True).split("\n", 1)
-ROWS = BODY.splitlines()
+ROWS, SITE_ROWS = BODY.splitlines(), SITE_BODY.splitlines()
 
 NAMED = {
     "plain": text(),
@@ -88,9 +88,7 @@ NAMED = {
     "dilutions": lines(SITE_HEAD, row("Dilution", [10] * 5), SITE_BODY),
     "total by its name": lines(text(SITES, True), "Total,1,2,3,4,5"),
     "total under an index": lines(text(index=True), row("Total", VALUES.sum(0))),
-    "subtotals": lines(
-        SITE_HEAD, *SITE_BODY.splitlines()[:3], "Subtotal,1,2,3,4,5", *SITE_BODY.splitlines()[3:]
-    ),
+    "subtotals": lines(SITE_HEAD, *SITE_ROWS[:3], "Subtotal,1,2,3,4,5", *SITE_ROWS[3:]),
     "statistics in any language": lines(
         text(WORDS, True),
         row("Moyenne", VALUES.mean(0).round(2)),
@@ -109,6 +107,10 @@ NAMED = {
         *(f"Gain,4,,{r}" for r in ROWS[:12]),
         *(f",,,{r}" for r in ROWS[12:]),
     ),
+    "sections": lines(
+        SITE_HEAD, "North,,,,,", *SITE_ROWS[:9], ",,,,,", "South,,,,,", *SITE_ROWS[9:]
+    ),
+    "coordinates": text(with_first(Lat=RANDOM.normal(52, 1, 20), Lon=RANDOM.normal(3, 1, 20))),
     "a footnote": lines(text(), "Measured in 2024,,,,"),
     "a closing count": lines(text(), "20"),
     "summary columns": text(FRAME.assign(Mean=VALUES.mean(1), SD=VALUES.std(1)), True),
@@ -218,6 +220,18 @@ def test_each_spectrum_of_a_pair_keeps_its_name_and_needs_the_same_axis(read):
         read(pairs([WAVES, WAVES, WAVES + 9, WAVES, WAVES]), transpose=True)
 
 
+@pytest.mark.parametrize("groups", ["wt,wt,wt,ko,ko", "0,0,0,1,1"])
+def test_a_row_of_groups_labels_samples_that_are_columns(read, groups):
+    table = read(lines(SITE_HEAD, "Group," + groups, SITE_BODY), transpose=True)
+    np.testing.assert_array_equal(table.values, VALUES.T)
+    assert table.labels["Group"].tolist() == groups.split(",")
+
+
+def test_aligned_names_may_hold_spaces(read):
+    frame = FRAME.add_suffix(" in soil")
+    assert read(frame.to_string(index=False, col_space=14)).names == tuple(frame)
+
+
 def test_close_masses_keep_their_own_names(read):
     masses = 1234.5678 + np.arange(20) / 1e4
     table = read(text(with_first(mz=masses)), transpose=True)
@@ -308,6 +322,8 @@ def test_one_value_a_row_is_unstacked(read):
         (lines(text(), ",".join(map(str, VALUES.sum(0)))), "row 22"),
         (lines(text(), "", "Second batch", HEAD, *ROWS[:5]), "rows 25 to 29"),
         (text(with_first(n=RANDOM.integers(900, 9000, 20)), header=False), "values: column 1"),
+        (text(with_first(Age=RANDOM.integers(20, 60, 20), Sex="f")), "values: Age"),
+        (text(with_first(Duration=RANDOM.normal(60, 0.5, 20))), "values: Duration"),
         (lines("Cu,Zn,As,Pb,", BODY), "values: column 5"),
         (text(with_first(nm=["about 400", *WAVES[1:]])), "values: row 2"),
     ],
@@ -335,6 +351,7 @@ def test_nothing_unlike_the_rest_passes_in_silence(read, content, doubt):
         ("a,b\n" + "1.5,n.d.\n" * 5 + "2.5,0.3\n" * 3, "holds 'n.d.'"),
         ("a;b\n1,234;2,345\n3,456;987\n", "ambiguous"),
         (text(FRAME.round(2).assign(Fe="0.25"), sep=";", decimal=","), "column 'Fe' holds '0.25'"),
+        (text(FRAME.assign(Fe="1.5 ± 0.1")), "column 'Fe' holds '1.5 ± 0.1'"),
         ("a,b\n", "No column of numbers"),
         ("", "empty"),
     ],

@@ -48,6 +48,9 @@ def find_block(grid: Grid, ignored: Indices) -> Block:
         first += 1
     inside = filled & ~remarks
     inside[repeats] = False
+    # A title after a blank row opens a section; any other row with only a label is a lost sample.
+    bare = grid.kinds[1:-1, columns].max(axis=1) <= EMPTY
+    inside[1:-1] &= ~(bare & ~filled[:-2] & filled[2:])
     return Block(first + np.flatnonzero(inside[first : last + 1]), columns, filled, others)
 
 

@@ -18,7 +18,8 @@ BESIDE = Use(Role.IGNORED, "beside the table")
 _SUMMARY = Use(Role.LABEL, "a summary of the others")
 
 _WITH_UNIT = re.compile(
-    r"[-+(]?[$€£]\s?[-\d.,]+\)?|\(?[-+]?\d+([.,]\d+)*\s?[%$€£)-]|[-+]?\d*[.,]\d+ ?[^\W\d]{1,4}|>.*"
+    r"[-+(]?[$€£]\s?[-\d.,]+\)?|\(?[-+]?\d+([.,]\d+)*\s?[%$€£)-]|[-+]?\d*[.,]\d+ ?[^\W\d]{1,4}"
+    r"|>.*|.*\d ?(±|\+/-) ?[\d.,]+"
 )
 _LAST_SUMMARIES = 8  # columns
 _ROWS_JUDGED = 40

@@ -5,7 +5,7 @@ import numpy as np
 from pmfviz.arrays import Indices
 from pmfviz.io.tables.finding import signs
 from pmfviz.io.tables.finding.block import Block
-from pmfviz.io.tables.finding.layout import Layout, Role
+from pmfviz.io.tables.finding.layout import LABELS, Layout, Role
 from pmfviz.io.tables.grid import Grid
 from pmfviz.io.tables.numbers import WORD
 from pmfviz.io.tables.table import listed
@@ -39,15 +39,22 @@ def _odd_ends(grid: Grid, layout: Layout, rows: Indices) -> list[int]:
 
 
 def _odd_columns(grid: Grid, layout: Layout, rows: Indices) -> Indices:
-    """One or two that dwarf the others, as coordinates do; or that lack a heading."""
+    """A few that differ from the others in size, in spread, or in where and how they stand."""
     columns = layout.value_columns
-    unheaded = np.array([not layout.headings[column] for column in columns])
-    odd = unheaded if 2 * unheaded.sum() < len(columns) else np.zeros_like(unheaded)
-    if len(columns) > signs.FEW and len(rows):
-        sample = np.abs(grid.values(rows, columns))
-        sizes, whole = np.nan_to_num(np.fmax.reduce(sample)), signs.whole(sample)
-        if len(columns) >= 2 * signs.FEW:
-            odd |= np.fmin.reduce(sample) > signs.APART * np.sort(sizes)[-signs.FEW]
-        # Whole numbers before fractions may be codes.
-        odd[0] |= whole[0] and not whole[1:].any() and sizes[0] > signs.WILD * sizes[1:].max()
-    return columns[odd]
+    if len(columns) <= signs.FEW or len(rows) < signs.FEW:
+        return columns[:0]
+    sample = np.nan_to_num(np.abs(grid.values(rows, columns)))
+    sizes, whole = sample.mean(axis=0), signs.whole(sample)
+    spreads = sample.std(axis=0) / sizes
+    headings = [layout.headings[column] for column in columns]
+    labels = [c for c, use in layout.columns.items() if use == LABELS and c < np.median(columns)]
+    leading = np.arange(len(columns)) == 0
+    tests = [
+        np.array([not heading for heading in headings]),
+        np.array([len(name) > 1 and bool(signs.AXIS_NAME.fullmatch(name)) for name in headings]),
+        columns < max(labels, default=0),  # cut off from the others by text
+        (sizes > signs.APART * np.sort(sizes)[-signs.FEW]) & (len(columns) >= 2 * signs.FEW),
+        leading & whole & (whole.sum() == 1) & (sizes > signs.WILD * sizes[1:].max()),  # codes?
+        leading & (signs.WILD * spreads < spreads[1:].min()),  # a setting?
+    ]
+    return columns[np.any([test & (2 * test.sum() < len(test)) for test in tests], axis=0)]

@@ -10,9 +10,9 @@ from pmfviz.io.tables.finding import signs
 from pmfviz.io.tables.finding.block import Block, find_block
 from pmfviz.io.tables.finding.columns import find_column_roles
 from pmfviz.io.tables.finding.doubts import doubts
-from pmfviz.io.tables.finding.headings import find_heading, headings_in
+from pmfviz.io.tables.finding.headings import BESIDE_NAMES, find_heading, headings_in
 from pmfviz.io.tables.finding.keys import REPEAT
-from pmfviz.io.tables.finding.layout import Layout, Role, Use, unique_names
+from pmfviz.io.tables.finding.layout import LABELS, Layout, Role, Use, unique_names
 from pmfviz.io.tables.finding.rows import find_row_roles, take_in_ends
 from pmfviz.io.tables.finding.wishes import (
     Wishes,
@@ -21,6 +21,7 @@ from pmfviz.io.tables.finding.wishes import (
     with_features_as_rows,
 )
 from pmfviz.io.tables.grid import Grid
+from pmfviz.io.tables.numbers import WORD
 
 
 @np.errstate(all="ignore")  # a sign that overflows is simply not shown
@@ -44,6 +45,8 @@ def find_layout(
     layout.heading_row = naming[0] if naming else None
     if grid.names is None and not layout.rows_with(Role.LABEL):
         find_heading(grid, block, layout, False if block.body[0] in kept else header)
+    if transpose:
+        _label_samples(grid, block, layout)
     sample = signs.probe(grid, layout.body, block.columns[-1])
 
     sample = _settle_rows(grid, block, layout, sample, kept)
@@ -54,6 +57,14 @@ def find_layout(
         layout.doubts = doubts(grid, block, layout, sample)
     _account_for_the_rest(block, layout)
     return layout
+
+
+def _label_samples(grid: Grid, block: Block, layout: Layout) -> None:
+    """Where samples are columns, a row beside their names may give their groups."""
+    for row, use in layout.rows.items():
+        texts = set(grid.text(row, block.columns[1:])) if use == BESIDE_NAMES else {""}
+        if len(texts) > 1 and grid.kinds[row, 0] == WORD and block.columns[0] > 0:
+            layout.rows[row] = LABELS
 
 
 def _settle_rows(

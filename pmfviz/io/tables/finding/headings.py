@@ -13,6 +13,8 @@ from pmfviz.io.tables.finding.rows import odd_titles
 from pmfviz.io.tables.grid import Grid
 from pmfviz.io.tables.numbers import ABSENT, EMPTY, MISSING, NUMBER, WORD, to_number
 
+BESIDE_NAMES = Use(Role.IGNORED, "beside the names")
+
 _MOST_HEADINGS = 4  # rows: such as groups, names and units
 _FARTHEST = 12  # rows above the table
 _COMPARED = 20  # rows
@@ -36,7 +38,7 @@ def find_heading(grid: Grid, block: Block, layout: Layout, header: bool | None) 
         # Names differ from each other more than groups or units do, and stand above their units.
         order = candidates[::-1] if len(candidates) < signs.FEW else candidates
         layout.heading_row = max(order, key=lambda row: _as_names(grid, row, block.columns))
-        layout.rows |= dict.fromkeys(candidates, Use(Role.IGNORED, "beside the names"))
+        layout.rows |= dict.fromkeys(candidates, BESIDE_NAMES)
         layout.rows[layout.heading_row] = Use(Role.LABEL, "the names")
 
 

@@ -9,6 +9,7 @@ from pmfviz.errors import InputError
 from pmfviz.io.tables.finding import signs
 from pmfviz.io.tables.finding.candidates import Candidates
 from pmfviz.io.tables.finding.layout import Role, Use
+from pmfviz.io.tables.finding.scans import POSITION
 
 REPEAT = Use(Role.IGNORED, "repeats the axis")
 _CODE = Use(Role.LABEL, "an index or code")
@@ -39,8 +40,9 @@ class _Keys:
         self.sizes = np.fmax.reduce(np.abs(columns.sample))
         self.as_axis = columns.named(signs.AXIS_NAME)
         self.as_code = columns.named(signs.ID_NAME) | (columns.named(signs.CODE_NAME) & self.whole)
+        self.as_place = columns.named(signs.PLACE_NAME)
         self.stored = np.isin(columns.places, columns.grid.keys)
-        self.suspects = self.ordered | self.stored | self.as_code | self.as_axis
+        self.suspects = self.ordered | self.stored | self.as_code | self.as_axis | self.as_place
         if not signs.mostly(self.whole):
             self.suspects |= self.whole
 
@@ -59,6 +61,8 @@ class _Keys:
             return _CODE
         if self.as_code[index]:
             return _ordering(line) if monotonic and signs.even(line) else _CODE
+        if self.as_place[index]:
+            return POSITION
         if self._is_index(index):
             return _ordering(line) if monotonic else _CODE
         if self._is_axis(index, line, monotonic):

@@ -98,6 +98,8 @@ def _take_out_leaders(grid: Grid, block: Block, layout: Layout, rows: Indices) -
         if signs.LIMIT_NAME.fullmatch(title):
             layout.limit_row = row
             layout.take_out([row], Use(Role.IGNORED, "detection limits"))
+        elif signs.CODE_NAME.fullmatch(title) and 2 * len(np.unique(line)) <= len(line):
+            layout.take_out([row], Use(Role.LABEL, "codes"))
         elif odd_title and signs.SIGMA_NAME.fullmatch(title):
             layout.take_out([row], Use(Role.UNCERTAINTY, "uncertainties"))
         elif odd_title and _summarises_the_rest(grid, body[body >= row], columns):

@@ -10,7 +10,7 @@ from pmfviz.io.tables.grid import Grid
 from pmfviz.io.tables.numbers import EMPTY, NUMBER
 
 STACKED = Use(Role.AXIS, "the features, one a row")
-_POSITION = Use(Role.AXIS, "a position")
+POSITION = Use(Role.AXIS, "a position")
 
 
 def find_map(columns: Candidates) -> None:
@@ -21,7 +21,7 @@ def find_map(columns: Candidates) -> None:
             columns.layout.pixels = _pixels(columns.line(first), columns.line(first + 1))
         if columns.layout.pixels is not None:
             for index in (first, first + 1):
-                columns.give(index, _POSITION)
+                columns.give(index, POSITION)
             return
 
 
@@ -59,7 +59,7 @@ def find_stack(grid: Grid, layout: Layout) -> None:
         layout.period = period
         if len(lines) == 2 and all(line.dtype != object for line in lines):
             layout.pixels = _pixels(*(line[::period] for line in lines))
-        naming = LABELS if layout.pixels is None else _POSITION
+        naming = LABELS if layout.pixels is None else POSITION
         layout.columns |= dict.fromkeys(samples, naming) | {feature: STACKED}
 
 

@@ -21,12 +21,13 @@ _MOSTLY = 0.75
 ID_NAME = re.compile(r"(?i:(.*[\W_])?(sample|subject|patient)?id([\W_].*)?)|.*[a-z]I[Dd]")
 CODE_NAME = re.compile(
     r"(?i)(.*[\W_])?(index|number|code)|sample([\W_]+n[or]\W*)?|(?-i:No\.?)|#"
-    r"|rep(licate)?|batch|plate|group|class|label|subject|trial|run|year|month"
+    r"|rep(licate)?|batch|plate|group|class|label|subject|trial|run|year|month|day|hour"
 )
 AXIS_NAME = re.compile(
     r"(?i)\W*(t|time(stamp)?|date|index|frame|pixel|wave.*|(raman )?shift|m/?z|ppm)([\W_].*)?"
-    r"|.*[\W_]time"
+    r"|.*[\W_](time|m/z)"
 )
+PLACE_NAME = re.compile(r"(?i)(lat(itude)?|lon(g|gitude)?|easting|northing|depth)([\W_].*)?")
 SUMMARY_NAME = re.compile(r"(?i)(grand |sub)?(total|sum|mean|average)s?:?")
 LIMIT_NAME = re.compile(r"(?i).*(detection limit|limit of detection).*|(lod|mdl|dl)(\W.*)?")
 SIGMA_NAME = re.compile(
