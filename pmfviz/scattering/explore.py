@@ -23,6 +23,7 @@ _POOL = 1500
 _QUICK_PROOF_DIM = 12
 _PROOF_SHARE = 0.85  # of the time; the rest goes to the margin's lower bound
 _BRIEF = 2000  # boxes for each level, where the bound was not asked for
+_GROWTH = 1.5
 _NEAR = 0.03  # from this near to the margin, the last level costs little more
 _CLOSEST = 1e-6
 
@@ -99,7 +100,8 @@ def _raise_lower_bound(
     # The work grows steeply with the level, so small steps waste the least on the last one.
     step = 0.3 if most_boxes == _BRIEF else 0.12
     while (upper := min(search.upper, 1)) - search.lower > max(gap, _CLOSEST) and upper > 0:
-        level = max(search.lower + step * (upper - search.lower), 0.5 * upper / search.dim**0.5)
+        level = min(search.lower + step * (upper - search.lower), _GROWTH * search.lower)
+        level = level or 0.5 * upper / search.dim**0.5  # a whole face may reach that in one box
         if upper - level < max(gap, _NEAR * upper):
             level = upper - max(0.99 * gap, _CLOSEST / 2)
         if crew.prove(cover, Claim(level, 1.0, most_boxes)):
