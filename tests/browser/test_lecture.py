@@ -112,7 +112,7 @@ def test_the_other_figures_of_the_lecture_are_inside_the_screen(new_visitor, siz
     visitor.press("Run")
     visitor.sees("The sources are recovered")
     fills_the_screen(visitor, 3, share=0.25)
-    for picture in page.get_by_test_id("stMain").get_by_role("img").all():
+    for picture in page.get_by_test_id("stMain").locator("img").all():
         expect(picture).to_be_in_viewport(ratio=0.99)
 
     visitor.press("Compare", "link")
