@@ -131,6 +131,7 @@ async def ending(address, server, how):
     async with visiting(address, ENDLESS) as client:
         await client.ask()
         await client.until(under_way)
+        await client.until(lambda reply: "Stop" in client.widgets)
         start = time.perf_counter()
         if how == "Stop":
             await client.run("Stop", trigger_value=True)

@@ -72,7 +72,7 @@ def test_explore_gives_the_librarys_verdict(seed):
     assert finding(press(app, "Undo")) == before
 
 
-@pytest.mark.parametrize(("name", "seed"), [*product(["factorize", "compare"], range(0, 36))])
+@pytest.mark.parametrize(("name", "seed"), [*product(["factorize", "compare"], range(36))])
 def test_random_scenes_are_unmixed_or_refused_for_a_reason(name, seed, figures):
     scene = random_scene(seed)
     app = visit(name, scene, **FEW_ITERATIONS)
@@ -87,11 +87,19 @@ def test_random_scenes_are_unmixed_or_refused_for_a_reason(name, seed, figures):
         assert errors(app) or not app.info
 
 
-@pytest.mark.parametrize("seed", range(0, 36, 3))
-@pytest.mark.parametrize("name", ["unmix", "learn", "check_data"])
-def test_explores_scene_spoils_no_other_page(name, seed):
+@pytest.mark.parametrize("seed", range(36))
+def test_unmix_takes_explores_scene_or_says_why_not(seed):
     scene = random_scene(seed)
-    assert errors(visit(name, scene)) in ([], [refusal(scene)])
+    app = visit("unmix", scene, **{"hand:case": "The scene on Explore"})
+    if can_be_unmixed(scene):
+        sound(app)
+    else:
+        assert errors(app) or app.info or app.warning
+
+
+@pytest.mark.parametrize("name", ["learn", "unmix", "check_data"])
+def test_a_bad_scene_on_explore_spoils_no_other_page(name):
+    open_page(name, Scene("inequalities", text="x >= 0"))
 
 
 @pytest.mark.parametrize(("name", "seed"), [*product(PAGES, range(3))])
