@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from pmfviz.jobs import preload
 from pmfviz.ui.common.chrome import explaining, kept
 from pmfviz.ui.learn.lesson import STEPS
 from pmfviz.ui.learn.paper_figures import show_paper_figure
@@ -13,15 +14,17 @@ TITLES = [f"{number}. {step.title}" for number, step in enumerate(STEPS, start=1
 
 
 def go(steps: int) -> None:
-    target = TITLES.index(st.session_state.step) + steps
-    st.session_state.step = TITLES[min(max(target, 0), len(TITLES) - 1)]
+    """From the step last reached: after two quick presses, the list still shows the one before."""
+    index = min(max(st.session_state.step_reached + steps, 0), len(TITLES) - 1)
+    st.session_state.update(step=TITLES[index], step_reached=index)
 
 
+preload("pmfviz.factorization.fit")
 with st.container(horizontal=True, vertical_alignment="center"):
     title = st.selectbox(
         "Step", TITLES, label_visibility="collapsed", width=380, bind="query-params", **kept("step")
     )
-    index = TITLES.index(title)
+    index = st.session_state.step_reached = TITLES.index(title)
     # A clicker sends these keys. page.js finds the buttons by them, wherever the focus is.
     for label, key, steps in (("Back", "PageUp", -1), ("Next", "PageDown", 1)):
         exists = 0 <= index + steps < len(TITLES)

@@ -7,7 +7,7 @@ from pmfviz.io.scenes import Scene
 from pmfviz.ui.learn.lesson import STEPS
 
 SCREENS = [(1280, 720), (1920, 1080)]
-FEW = Scene(sampler="uniform", n=15)
+FEW = Scene(sampler="uniform", n=15, seed=1)
 
 
 def fills_the_screen(visitor, count, share=0.4):
@@ -52,6 +52,13 @@ def test_the_clicker_leads_through_the_lesson_after_any_control(new_visitor, siz
         page.keyboard.press(key)
         is_at(visitor, number)
     expect(page.get_by_role("slider")).to_have_value(angle)
+
+
+def test_quick_presses_each_count(new_visitor):
+    visitor = new_visitor("learn")
+    for _ in range(3):
+        visitor.page.keyboard.press("PageDown", delay=120)
+    is_at(visitor, 4)
 
 
 def test_a_reload_keeps_the_step_and_the_presentation(new_visitor):

@@ -5,7 +5,8 @@ const PATIENCE = 10_000; // milliseconds after which a rerun counts as lost
 
 function unpack(_, value) {
   if (!value?.bdata) return value;
-  const text = atob(value.bdata), bytes = new Uint8Array(text.length);
+  const text = atob(value.bdata),
+    bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
   const flat = new ARRAYS[value.dtype](bytes.buffer);
   if (!value.shape) return flat;
@@ -16,14 +17,18 @@ function unpack(_, value) {
 // The window's one socket. Replies come in the order of the messages.
 function connect(address) {
   if (shared.line?.socket.readyState <= WebSocket.OPEN) return shared.line;
-  const socket = new WebSocket(location.origin.replace("http", "ws") + address), waiting = [];
-  const opened = new Promise((resolve) => { socket.onopen = resolve; });
+  const socket = new WebSocket(location.origin.replace("http", "ws") + address),
+    waiting = [];
+  const opened = new Promise((resolve) => {
+    socket.onopen = resolve;
+  });
   socket.onmessage = ({ data }) => waiting.shift()(JSON.parse(data, unpack));
   socket.onclose = () => waiting.splice(0).forEach((resolve) => resolve(null));
-  const ask = (message) => new Promise((resolve) => {
-    waiting.push(resolve);
-    opened.then(() => socket.send(JSON.stringify(message)));
-  });
+  const ask = (message) =>
+    new Promise((resolve) => {
+      waiting.push(resolve);
+      opened.then(() => socket.send(JSON.stringify(message)));
+    });
   return (shared.line = { socket, ask });
 }
 
@@ -44,9 +49,12 @@ class Asker {
   async work() {
     this.busy = true;
     while (this.next) {
-      const { content, resolve } = this.next, { key, live } = this.row.content;
+      const { content, resolve } = this.next,
+        { key, live } = this.row.content;
       this.next = null;
-      resolve(live && await connect(live.address).ask({ token: live.token, key, kind: this.kind, content }));
+      resolve(
+        live && (await connect(live.address).ask({ token: live.token, key, kind: this.kind, content })),
+      );
     }
     this.busy = false;
   }
@@ -69,7 +77,10 @@ class Outbox {
 
   send() {
     this.number = Math.max(Date.now(), (this.number ?? 0) + 1);
-    this.timer = setTimeout(() => { this.seen(this.number); this.row.settle(); }, PATIENCE);
+    this.timer = setTimeout(() => {
+      this.seen(this.number);
+      this.row.settle();
+    }, PATIENCE);
     this.row.trigger("sent", { ...this.queue[0], number: this.number });
   }
 

@@ -20,12 +20,14 @@ class Editor {
   }
 
   pick(pointer, touch) {
-    const { plot } = this.row.cells[0], project = projector(plot);
+    const { plot } = this.row.cells[0],
+      project = projector(plot);
     // In 3-D most of the picture must stay free for turning it.
     let [found, least] = [null, REACH * (touch ? 1.6 : 1) * (plot._fullLayout.scene ? 0.6 : 1)];
     for (const [what, [{ length }]] of this.handles) {
       for (let index = 0; index < length; index++) {
-        const handle = this.locate(what, index, project), away = distance(handle.pixel, pointer);
+        const handle = this.locate(what, index, project),
+          away = distance(handle.pixel, pointer);
         if (away < least - 0.5) [found, least] = [handle, away];
       }
     }
@@ -34,11 +36,16 @@ class Editor {
 
   // Whether the press is ours. If not, plotly pans or turns the picture.
   press(event, pointer) {
-    if (!this.handles.length || event.button || this.held || event.target.closest(".modebar, .legend")) return false;
-    const touch = event.pointerType === "touch", target = this.pick(pointer, touch), before = this.pressed;
+    if (!this.handles.length || event.button || this.held || event.target.closest(".modebar, .legend"))
+      return false;
+    const touch = event.pointerType === "touch",
+      target = this.pick(pointer, touch),
+      before = this.pressed;
     this.pressed = { time: event.timeStamp, pointer, touch };
-    const twice = before && event.timeStamp - before.time < DOUBLE_CLICK
-      && distance(pointer, before.pointer) < (touch ? REACH * 2 : SLIP * 1.5);
+    const twice =
+      before &&
+      event.timeStamp - before.time < DOUBLE_CLICK &&
+      distance(pointer, before.pointer) < (touch ? REACH * 2 : SLIP * 1.5);
     if (twice && this.row.content.live.doubleClick && this.addOrDelete(target, pointer)) {
       this.pressed = null;
       return true;
@@ -50,7 +57,8 @@ class Editor {
   }
 
   addOrDelete(target, pointer) {
-    const [[what]] = this.handles, hit = target?.what === what;
+    const [[what]] = this.handles,
+      hit = target?.what === what;
     // A pixel of a 3-D scene is a whole line of points.
     if (!hit && this.row.cells[0].plot._fullLayout.scene) return false;
     const gesture = hit ? this.gesture("delete", target, pointer) : this.gesture("add", { what }, pointer);
@@ -60,8 +68,14 @@ class Editor {
 
   gesture(action, { what, index, point }, [x, y]) {
     const { plot } = this.row.cells[0];
-    const [at, beside] = [0, SNAP].map((step) => fromPixels(plot, [x + step, y], point));
-    return { action, what, index, at, reach: Math.hypot(...at.map((value, i) => value - beside[i])) };
+    const [at, ...beside] = [
+      [x, y],
+      [x + SNAP, y],
+      [x, y + SNAP],
+    ].map((pixel) => fromPixels(plot, pixel, point));
+    // Where the scales differ, the finer one counts.
+    const reach = Math.min(...beside.map((other) => Math.hypot(...at.map((value, i) => value - other[i]))));
+    return { action, what, index, at, reach };
   }
 
   drag(pointer) {
@@ -76,7 +90,8 @@ class Editor {
 
   // Until the last edit has been seen, Python would start from the scene before it.
   preview() {
-    if (this.held?.last && !this.row.outbox.busy) this.asker.ask(this.held.last).then((frame) => this.row.flash(frame));
+    if (this.held?.last && !this.row.outbox.busy)
+      this.asker.ask(this.held.last).then((frame) => this.row.flash(frame));
   }
 
   drop(cancelled) {
@@ -85,7 +100,9 @@ class Editor {
     this.row.cells[0].overlay.innerHTML = "";
     if (last && !cancelled) {
       // It can be taken up again from there at once.
-      this.row.content.live?.handles[last.what]?.forEach((axis, i) => { axis[last.index] = last.at[i]; });
+      this.row.content.live?.handles[last.what]?.forEach((axis, i) => {
+        axis[last.index] = last.at[i];
+      });
       this.row.outbox.post({ gesture: last });
     }
     this.row.settle();
@@ -95,17 +112,37 @@ class Editor {
     const drawn = (handler) => (event) => isDrawn(this.row.cells[0].plot) && handler(event);
     const own = (handler) => (event) => event.pointerId === this.held?.id && handler(event);
     const on = (name, handler) => element.addEventListener(name, handler, { capture: true, passive: false });
-    on("pointerdown", drawn((event) => {
-      this.taken = this.press(event, at(event));
-      if (event.pointerId === this.held?.id) element.setPointerCapture(event.pointerId);
-    }));
+    on(
+      "pointerdown",
+      drawn((event) => {
+        this.taken = this.press(event, at(event));
+        if (event.pointerId === this.held?.id) element.setPointerCapture(event.pointerId);
+      }),
+    );
     // Plotly would pan or turn at any of these, and the page would scroll.
-    const swallow = (event) => { event.preventDefault(); event.stopPropagation(); };
-    for (const name of ["mousedown", "touchstart"]) on(name, (event) => (this.held || this.taken) && swallow(event));
-    for (const name of ["mousemove", "mouseout", "mouseleave", "touchmove"]) on(name, (event) => this.held && swallow(event));
-    on("pointermove", own((event) => this.drag(at(event))));
-    on("pointermove", drawn((event) => this.held || element.classList.toggle("pmf-grab", Boolean(this.pick(at(event))))));
-    on("pointerup", own(() => this.drop(false)));
-    on("pointercancel", own(() => this.drop(true)));
+    const swallow = (event) => {
+      event.preventDefault();
+      event.stopPropagation();
+    };
+    for (const name of ["mousedown", "touchstart"])
+      on(name, (event) => (this.held || this.taken) && swallow(event));
+    for (const name of ["mousemove", "mouseout", "mouseleave", "touchmove"])
+      on(name, (event) => this.held && swallow(event));
+    on(
+      "pointermove",
+      own((event) => this.drag(at(event))),
+    );
+    on(
+      "pointermove",
+      drawn((event) => this.held || element.classList.toggle("pmf-grab", Boolean(this.pick(at(event))))),
+    );
+    on(
+      "pointerup",
+      own(() => this.drop(false)),
+    );
+    on(
+      "pointercancel",
+      own(() => this.drop(true)),
+    );
   }
 }

@@ -1,6 +1,10 @@
 // Words that follow a gesture. They cover Streamlit's own, which are left as they are.
 
-const TONES = new Map([[true, "green"], [false, "yellow"], [null, "blue"]]);
+const TONES = new Map([
+  [true, "green"],
+  [false, "yellow"],
+  [null, "blue"],
+]);
 
 class Lines {
   constructor(row) {
@@ -15,12 +19,18 @@ class Lines {
     this.hold(container);
     const holders = container.querySelectorAll("[data-testid=stMarkdownContainer]");
     lines.forEach((line, index) => {
-      const holder = holders[index], said = JSON.stringify(line);
+      const holder = holders[index],
+        said = JSON.stringify(line);
       if (!holder || holder.dataset.pmfLine === said) return;
       holder.dataset.pmfLine = said;
       if (!this.covers.has(holder)) this.covers.set(holder, child(holder, "p", "pmf-line"));
-      const cover = this.covers.get(holder), part = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
-      cover.replaceChildren(part("strong", line.strong), ` ${line.text}`, ...(line.small ? [part("small", line.small)] : []));
+      const cover = this.covers.get(holder),
+        part = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
+      cover.replaceChildren(
+        part("strong", line.strong),
+        ` ${line.text}`,
+        ...(line.small ? [part("small", line.small)] : []),
+      );
       this.tint(holder, TONES.get(line.good));
     });
   }

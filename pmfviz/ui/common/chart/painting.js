@@ -1,22 +1,39 @@
 // Paints a figure's traces on a canvas, over the axes that plotly drew. Plotly itself needs
-// several frames' time for one figure.
+// several frames' time for one figure. Lines, markers, text, meshes, bars and heatmaps will do.
 
-const PAINTED = new Set(["scatter", "scattergl", "scatter3d", "mesh3d", "bar", "heatmap"]);
 const DASHES = { dash: [9, 9], dot: [3, 3], dashdot: [9, 3, 3, 3], longdash: [15, 15] };
-const CROSS = [[0, 0.57], [0.57, 1.13], [1.13, 0.57], [0.57, 0], [1.13, -0.57], [0.57, -1.13]];
+const CROSS = [
+  [0, 0.57],
+  [0.57, 1.13],
+  [1.13, 0.57],
+  [0.57, 0],
+  [1.13, -0.57],
+  [0.57, -1.13],
+];
 // Corners of plotly's markers, for a radius of 1.
 const SYMBOLS = {
-  square: [[-1, -1], [1, -1], [1, 1], [-1, 1]],
-  diamond: [[0, -1.3], [1.3, 0], [0, 1.3], [-1.3, 0]],
+  square: [
+    [-1, -1],
+    [1, -1],
+    [1, 1],
+    [-1, 1],
+  ],
+  diamond: [
+    [0, -1.3],
+    [1.3, 0],
+    [0, 1.3],
+    [-1.3, 0],
+  ],
   x: [...CROSS, ...CROSS.map(([x, y]) => [-x, -y])],
 };
 const SMALLEST_DISC = 2; // radius in pixels; below it a square looks the same, and is quicker
 const SHADES = 64;
-const CALLOUT = "#d6479b"; // the colour of the annotations that move with a gesture
 
-const canPaint = ({ data }) => data.every(({ type = "scatter" }) => PAINTED.has(type));
+// Annotations on a badge move with a gesture. The others stay with plotly.
+const calloutsOf = (layout) => ((layout.scene ?? layout).annotations ?? []).filter(({ bgcolor }) => bgcolor);
 const isList = (value) => Array.isArray(value) || ArrayBuffer.isView(value);
-const unmarked = (markup) => (markup.match(/[&<]/) ? new DOMParser().parseFromString(markup, "text/html").body.textContent : markup);
+const unmarked = (markup) =>
+  markup.match(/[&<]/) ? new DOMParser().parseFromString(markup, "text/html").body.textContent : markup;
 
 // A colour scale as SHADES x RGBA bytes, and a function from a value to its place there.
 function shading(scale, rows, low, high) {
@@ -24,10 +41,12 @@ function shading(scale, rows, low, high) {
   pen.fillStyle = pen.createLinearGradient(0, 0, SHADES, 0);
   for (const [place, colour] of scale) pen.fillStyle.addColorStop(place, colour);
   pen.fillRect(0, 0, SHADES, 1);
-  const extreme = (better, start) => rows.reduce((best, row) => row.reduce((a, b) => (b !== null && better(b, a) ? b : a), best), start);
+  const extreme = (better, start) =>
+    rows.reduce((best, row) => row.reduce((a, b) => (b !== null && better(b, a) ? b : a), best), start);
   low ??= extreme((a, b) => a < b, Infinity);
   high ??= extreme((a, b) => a > b, -Infinity);
-  const place = (value) => 4 * Math.max(0, Math.min(SHADES - 1, Math.floor(SHADES * (value - low) / (high - low || 1))));
+  const place = (value) =>
+    4 * Math.max(0, Math.min(SHADES - 1, Math.floor((SHADES * (value - low)) / (high - low || 1))));
   return [pen.getImageData(0, 0, SHADES, 1).data, place];
 }
 
@@ -39,18 +58,24 @@ class Painter {
   }
 
   paint({ data, layout }) {
-    const { canvas, pen, cell: { plot, element } } = this, drawn = plot._fullLayout;
+    const {
+        canvas,
+        pen,
+        cell: { plot, element },
+      } = this,
+      drawn = plot._fullLayout;
     const [width, height] = [drawn.width, drawn.height].map((side) => Math.round(side * devicePixelRatio));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     pen.clearRect(0, 0, drawn.width, drawn.height);
-    const hidden = new Set(plot._fullData.filter(({ visible }) => visible === "legendonly").map(({ name }) => name));
+    const hidden = new Set(
+      plot._fullData.filter(({ visible }) => visible === "legendonly").map(({ name }) => name),
+    );
     data.forEach((trace, index) => hidden.has(trace.name) || this.trace(trace, plot._fullData[index]));
-    const callouts = ((layout.scene ?? layout).annotations ?? []).filter(({ bgcolor }) => bgcolor);
-    callouts.forEach((callout) => this.callout(callout));
+    calloutsOf(layout).forEach((callout) => this.callout(callout));
     this.title(layout.title ?? {});
     element.classList.add("pmf-painting");
-    element.classList.toggle("pmf-callouts", ((drawn.scene ?? drawn).annotations ?? []).some(({ arrowcolor }) => arrowcolor === CALLOUT));
+    element.classList.toggle("pmf-callouts", calloutsOf(plot.layout).length > 0);
   }
 
   clear() {
@@ -59,7 +84,12 @@ class Painter {
 
   // `resting` is plotly's own trace in that place, which has the defaults filled in.
   trace(trace, resting) {
-    const { pen, cell: { plot } } = this, project = projector(plot, trace), { type, mode = "lines" } = trace;
+    const {
+        pen,
+        cell: { plot },
+      } = this,
+      project = projector(plot, trace),
+      { type, mode = "lines" } = trace;
     pen.save();
     if (!plot._fullLayout.scene) {
       const [across, up] = axesOf(plot, trace);
@@ -70,7 +100,9 @@ class Painter {
     pen.globalAlpha = trace.opacity ?? 1;
     if (type === "heatmap") this.heatmap(trace, resting, project);
     else {
-      const pixels = Array.from(trace.y ?? [], (y, i) => project(trace.x?.[i] ?? (trace.x ? NaN : i), y ?? NaN, trace.z?.[i]));
+      const pixels = Array.from(trace.y ?? [], (y, i) =>
+        project(trace.x?.[i] ?? (trace.x ? NaN : i), y ?? NaN, trace.z?.[i]),
+      );
       // WebGL draws markers larger, and lines thinner, than SVG does.
       const [boldness, size] = type === "scatter3d" ? [0.5, 1.8] : [1, 1];
       if (type === "mesh3d") this.mesh(trace, pixels);
@@ -96,7 +128,11 @@ class Painter {
     if (fill === "toself") Object.assign(pen, { fillStyle: fillcolor }).fill();
     if (line.width === 0) return;
     pen.setLineDash(DASHES[line.dash] ?? []);
-    Object.assign(pen, { strokeStyle: line.color ?? colour, lineWidth: boldness * (line.width ?? 2), lineJoin: "round" }).stroke();
+    Object.assign(pen, {
+      strokeStyle: line.color ?? colour,
+      lineWidth: boldness * (line.width ?? 2),
+      lineJoin: "round",
+    }).stroke();
   }
 
   // The faces that turn towards the viewer, and those that turn away, each as one sheet.
@@ -114,29 +150,36 @@ class Painter {
 
   // The points' numbers, by colour.
   byColour(marker, resting, count) {
-    const { color = resting?.color } = marker, numbers = Array.from({ length: count }, (_, i) => i);
+    const { color = resting?.color } = marker,
+      numbers = Array.from({ length: count }, (_, i) => i);
     if (!isList(color)) return [[color, numbers]];
     if (typeof color[0] === "string") return Map.groupBy(numbers, (i) => color[i]);
     const scale = isList(marker.colorscale) ? marker.colorscale : resting.colorscale;
     const [shades, place] = shading(scale, [color], marker.cmin, marker.cmax);
-    return [...Map.groupBy(numbers, (i) => place(color[i]))].map(([at, some]) => [`rgb(${shades.slice(at, at + 3)})`, some]);
+    return [...Map.groupBy(numbers, (i) => place(color[i]))].map(([at, some]) => [
+      `rgb(${shades.slice(at, at + 3)})`,
+      some,
+    ]);
   }
 
   markers(marker, resting, pixels, size) {
-    const { pen } = this, of = (value, i) => (isList(value) ? value[i] : value);
+    const { pen } = this,
+      of = (value, i) => (isList(value) ? value[i] : value);
     const open = String(marker.symbol).endsWith("-open");
     pen.globalAlpha *= marker.opacity ?? 1;
     for (const [colour, numbers] of this.byColour(marker, resting, pixels.length)) {
       Object.assign(pen, { fillStyle: colour, strokeStyle: colour, lineWidth: marker.line?.width || 1 });
       for (const i of numbers) {
-        const [x, y] = pixels[i], radius = size * of(marker.size ?? 6, i) / 2;
+        const [x, y] = pixels[i],
+          radius = (size * of(marker.size ?? 6, i)) / 2;
         const corners = SYMBOLS[of(marker.symbol ?? "", i).replace("-open", "")];
         if (radius < SMALLEST_DISC) {
           pen.fillRect(x - 0.9 * radius, y - 0.9 * radius, 1.8 * radius, 1.8 * radius);
           continue;
         }
         pen.beginPath();
-        if (corners) [...corners, corners[0]].forEach(([dx, dy]) => pen.lineTo(x + radius * dx, y + radius * dy));
+        if (corners)
+          [...corners, corners[0]].forEach(([dx, dy]) => pen.lineTo(x + radius * dx, y + radius * dy));
         else pen.arc(x, y, radius, 0, 2 * Math.PI);
         pen[open ? "stroke" : "fill"]();
       }
@@ -147,44 +190,77 @@ class Painter {
     const spacing = pixels.length > 1 ? Math.abs(pixels[1][0] - pixels[0][0]) : 40;
     for (const [colour, numbers] of this.byColour(trace.marker ?? {}, resting?.marker, pixels.length)) {
       this.pen.fillStyle = colour;
-      for (const i of numbers) this.pen.fillRect(pixels[i][0] - 0.4 * spacing, floor, 0.8 * spacing, pixels[i][1] - floor);
+      for (const i of numbers)
+        this.pen.fillRect(pixels[i][0] - 0.4 * spacing, floor, 0.8 * spacing, pixels[i][1] - floor);
     }
   }
 
   heatmap({ z, zmin, zmax, x0 = 0, y0 = 0, dx = 1, dy = 1 }, resting, project) {
-    const [shades, place] = shading(resting.colorscale, z, zmin, zmax), image = new ImageData(z[0].length, z.length);
+    const [shades, place] = shading(resting.colorscale, z, zmin, zmax),
+      image = new ImageData(z[0].length, z.length);
     const [bytes, colours] = [image.data, shades].map(({ buffer }) => new Uint32Array(buffer));
-    z.forEach((row, down) => row.forEach((value, across) => {
-      if (Number.isFinite(value)) bytes[down * row.length + across] = colours[place(value) / 4];
-    }));
+    z.forEach((row, down) =>
+      row.forEach((value, across) => {
+        if (Number.isFinite(value)) bytes[down * row.length + across] = colours[place(value) / 4];
+      }),
+    );
     const sheet = new OffscreenCanvas(image.width, image.height);
     sheet.getContext("2d").putImageData(image, 0, 0);
-    const [first, last] = [[0, 0], [image.width, image.height]].map(([i, j]) => project(x0 + (i - 0.5) * dx, y0 + (j - 0.5) * dy));
+    const [first, last] = [
+      [0, 0],
+      [image.width, image.height],
+    ].map(([i, j]) => project(x0 + (i - 0.5) * dx, y0 + (j - 0.5) * dy));
     this.pen.transform(last[0] - first[0], 0, 0, last[1] - first[1], ...first);
     Object.assign(this.pen, { imageSmoothingEnabled: false }).drawImage(sheet, 0, 0, 1, 1);
   }
 
   labels({ text, textposition = "top", textfont: { color, weight } = {} }, pixels) {
-    const { font } = this.cell.plot._fullLayout, drop = (textposition.startsWith("bottom") ? 1.25 : -1.25) * font.size;
-    pixels.forEach(([x, y], i) => this.write(unmarked(text[i]), x, y + drop, isList(color) ? color[i] : color, { ...font, weight }));
+    const { font } = this.cell.plot._fullLayout,
+      drop = (textposition.startsWith("bottom") ? 1.25 : -1.25) * font.size;
+    pixels.forEach(([x, y], i) =>
+      this.write(unmarked(text[i]), x, y + drop, isList(color) ? color[i] : color, { ...font, weight }),
+    );
   }
 
   write(text, x, y, colour, font = this.cell.plot._fullLayout.font) {
-    const look = { font: `${font.weight ?? "normal"} ${font.size}px ${font.family}`, textAlign: "center", textBaseline: "middle" };
+    const look = {
+      font: `${font.weight ?? "normal"} ${font.size}px ${font.family}`,
+      textAlign: "center",
+      textBaseline: "middle",
+    };
     Object.assign(this.pen, look, { fillStyle: colour ?? font.color }).fillText(text, x, y);
   }
 
   callout({ x, y, z, ax, ay, text, bgcolor }) {
-    const { pen, cell: { plot } } = this, tip = toPixels(plot, [x, y, z]), badge = [tip[0] + ax, tip[1] + ay];
-    const { size } = plot._fullLayout.font, width = size * (0.8 + 0.45 * text.length);
+    const {
+        pen,
+        cell: { plot },
+      } = this,
+      tip = toPixels(plot, [x, y, z]),
+      badge = [tip[0] + ax, tip[1] + ay];
+    const { size } = plot._fullLayout.font,
+      width = size * (0.8 + 0.45 * text.length);
     this.line({ line: { color: bgcolor } }, [tip, badge], 1);
-    Object.assign(pen, { fillStyle: bgcolor }).fillRect(badge[0] - width / 2, badge[1] - 0.75 * size, width, 1.5 * size);
+    Object.assign(pen, { fillStyle: bgcolor }).fillRect(
+      badge[0] - width / 2,
+      badge[1] - 0.75 * size,
+      width,
+      1.5 * size,
+    );
     this.write(text, ...badge, "white");
   }
 
   title({ text = "", subtitle }) {
-    const { width, height, title: { font } } = this.cell.plot._fullLayout, top = 0.015 * height;
+    const {
+        width,
+        height,
+        title: { font },
+      } = this.cell.plot._fullLayout,
+      top = 0.015 * height;
     this.write(unmarked(text), width / 2, top + 0.45 * font.size, null, font);
-    this.write(unmarked(subtitle?.text ?? ""), width / 2, top + 1.55 * font.size, null, { ...font, size: 0.7 * font.size });
+    this.write(unmarked(subtitle?.text ?? ""), width / 2, top + 1.55 * font.size, null, {
+      ...font,
+      size: 0.7 * font.size,
+    });
   }
 }

@@ -11,7 +11,10 @@ function loadPlotly(path) {
   return (shared.plotly ??= new Promise((resolve, reject) => {
     const script = Object.assign(document.createElement("script"), { src: path });
     script.onload = () => resolve(window.Plotly);
-    script.onerror = (error) => { shared.plotly = undefined; reject(error); };
+    script.onerror = (error) => {
+      shared.plotly = undefined;
+      reject(error);
+    };
     document.head.append(script);
   }));
 }
@@ -71,7 +74,7 @@ class Row {
     while (this.cells.length > figures.length) this.cells.pop().remove();
     while (this.cells.length < figures.length) this.cells.push(new Cell(this, this.cells.length));
     this.fitHeight();
-    [this.altered, this.rem] = [false, rem()];
+    this.rem = rem();
     await Promise.all(figures.map((figure, side) => this.cells[side].draw(figure)));
     if (!this.cells.length) return;
     if (!this.editor.held) for (const { overlay } of this.cells) overlay.innerHTML = "";
@@ -101,7 +104,11 @@ class Row {
 
   // From the first move of a gesture until the page has caught up with its end.
   get gesturing() {
-    return Boolean(this.editor.held?.last) || this.outbox.queue.some(({ gesture }) => gesture) || this.sliders.moving;
+    return (
+      Boolean(this.editor.held?.last) ||
+      this.outbox.queue.some(({ gesture }) => gesture) ||
+      this.sliders.moving
+    );
   }
 
   // Show a frame of a gesture, or a newer one if it comes before the screen is next refreshed.
@@ -131,23 +138,28 @@ class Row {
   // Hand the picture and the words back to plotly and Streamlit.
   settle() {
     if (this.drawing || this.gesturing) return;
-    for (const row of this.flashed) {
-      for (const { painter } of row.cells) painter.clear();
-      if (row.altered) row.show(row.content);
-    }
+    this.uncover();
+    this.resize();
+  }
+
+  uncover() {
+    for (const row of this.flashed) row.cells.forEach(({ painter }) => painter.clear());
     this.flashed.clear();
     this.lines.clear();
-    this.resize();
   }
 
   fitHeight() {
     const { height, roomBelow, share, presenting } = this.content;
     // A progress bar will soon be gone, and is not worth a redraw.
     const busy = this.flashed.size || this.page?.querySelector('[data-testid="stProgress"]');
-    if (roomBelow === null || !this.page) this.height = Math.max(height, Math.min(height * rem() / 16, 0.7 * innerHeight));
+    if (roomBelow === null || !this.page)
+      this.height = Math.max(height, Math.min((height * rem()) / 16, 0.7 * innerHeight));
     else if (!busy || !this.height) {
       const top = this.element.getBoundingClientRect().top + this.page.scrollTop;
-      const room = Math.min(share * (innerHeight - top - roomBelow * rem()), TALLEST * this.cells[0].element.clientWidth);
+      const room = Math.min(
+        share * (innerHeight - top - roomBelow * rem()),
+        TALLEST * this.cells[0].element.clientWidth,
+      );
       this.height = Math.max(room, presenting && room > LEAST_HEIGHT ? 0 : height);
     }
     this.element.style.setProperty("--pmf-height", `${Math.floor(this.height)}px`);
@@ -159,7 +171,10 @@ class Row {
       if (!this.cells.length || this.drawing) return;
       this.fitHeight();
       const stale = ({ plot: { _fullLayout: drawn, clientWidth, clientHeight } }) =>
-        drawn && clientWidth > 10 && clientHeight > 10 && Math.abs(drawn.width - clientWidth) + Math.abs(drawn.height - clientHeight) > 1;
+        drawn &&
+        clientWidth > 10 &&
+        clientHeight > 10 &&
+        Math.abs(drawn.width - clientWidth) + Math.abs(drawn.height - clientHeight) > 1;
       if (this.rem !== rem() || this.cells.some(stale)) this.show(this.content);
     });
   }
@@ -168,8 +183,7 @@ class Row {
     for (const { observer } of [this, this.sliders]) observer.disconnect();
     for (const extension of this.extensions.values()) extension.destroy?.();
     clearTimeout(this.outbox.timer);
-    this.lines.clear();
-    for (const row of this.flashed) row.cells.forEach(({ painter }) => painter.clear());
+    this.uncover();
     if (shared.rows.get(this.content?.key) === this) shared.rows.delete(this.content.key);
     this.cells.splice(0).forEach((cell) => cell.remove());
     this.element.remove();

@@ -34,6 +34,8 @@ class Sliders {
   preview() {
     if (!this.moving) return this.row.settle();
     const known = Object.values(this.known);
-    this.asker.ask(this.inputs.map((input, i) => input?.valueAsNumber ?? known[i])).then((frame) => this.row.flash(frame));
+    this.asker
+      .ask(this.inputs.map((input, i) => input?.valueAsNumber ?? known[i]))
+      .then((frame) => this.row.flash(frame));
   }
 }
