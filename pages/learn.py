@@ -14,9 +14,8 @@ TITLES = [f"{number}. {step.title}" for number, step in enumerate(STEPS, start=1
 
 
 def go(steps: int) -> None:
-    """From the step last reached: after two quick presses, the list still shows the one before."""
-    index = min(max(st.session_state.step_reached + steps, 0), len(TITLES) - 1)
-    st.session_state.update(step=TITLES[index], step_reached=index)
+    target = TITLES.index(st.session_state.step) + steps
+    st.session_state.step = TITLES[min(max(target, 0), len(TITLES) - 1)]
 
 
 preload("pmfviz.factorization.fit")
@@ -24,7 +23,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     title = st.selectbox(
         "Step", TITLES, label_visibility="collapsed", width=380, bind="query-params", **kept("step")
     )
-    index = st.session_state.step_reached = TITLES.index(title)
+    index = TITLES.index(title)
     # A clicker sends these keys. page.js finds the buttons by them, wherever the focus is.
     for label, key, steps in (("Back", "PageUp", -1), ("Next", "PageDown", 1)):
         exists = 0 <= index + steps < len(TITLES)

@@ -57,7 +57,7 @@ def test_the_clicker_leads_through_the_lesson_after_any_control(new_visitor, siz
 def test_quick_presses_each_count(new_visitor):
     visitor = new_visitor("learn")
     for _ in range(3):
-        visitor.page.keyboard.press("PageDown", delay=120)
+        visitor.page.keyboard.press("PageDown")
     is_at(visitor, 4)
 
 

@@ -1,5 +1,5 @@
 // Paints a figure's traces on a canvas, over the axes that plotly drew. Plotly itself needs
-// several frames' time for one figure. Lines, markers, text, meshes, bars and heatmaps will do.
+// several frames' time for one figure. Lines, markers, text, meshes and heatmaps will do.
 
 const DASHES = { dash: [9, 9], dot: [3, 3], dashdot: [9, 3, 3, 3], longdash: [15, 15] };
 const CROSS = [
@@ -106,7 +106,6 @@ class Painter {
       // WebGL draws markers larger, and lines thinner, than SVG does.
       const [boldness, size] = type === "scatter3d" ? [0.5, 1.8] : [1, 1];
       if (type === "mesh3d") this.mesh(trace, pixels);
-      else if (type === "bar") this.bars(trace, resting, pixels, project(trace.x?.[0] ?? 0, 0)[1]);
       else {
         if (mode.includes("lines")) this.line(trace, pixels, boldness, resting?.line?.color);
         if (mode.includes("markers")) this.markers(trace.marker ?? {}, resting?.marker, pixels, size);
@@ -183,15 +182,6 @@ class Painter {
         else pen.arc(x, y, radius, 0, 2 * Math.PI);
         pen[open ? "stroke" : "fill"]();
       }
-    }
-  }
-
-  bars(trace, resting, pixels, floor) {
-    const spacing = pixels.length > 1 ? Math.abs(pixels[1][0] - pixels[0][0]) : 40;
-    for (const [colour, numbers] of this.byColour(trace.marker ?? {}, resting?.marker, pixels.length)) {
-      this.pen.fillStyle = colour;
-      for (const i of numbers)
-        this.pen.fillRect(pixels[i][0] - 0.4 * spacing, floor, 0.8 * spacing, pixels[i][1] - floor);
     }
   }
 
