@@ -85,5 +85,6 @@ def _candidates(
     for attempt in range(_TRIES):
         part = portion(progress, attempt / _TRIES, (attempt + 1) / _TRIES)
         report(part, 0)
+        fit = factorize(samples, polytope, noise=0, nonnegative=False, seed=rng, progress=part)
         # On a flat polytope the fit's own unmixing is affine, and singular without its intercept.
-        yield np.linalg.inv(factorize(samples, polytope, noise=0, seed=rng, progress=part).mixing)
+        yield np.linalg.inv(fit.mixing)

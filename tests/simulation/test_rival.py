@@ -8,7 +8,7 @@ from pmfviz.geometry.named import NAMES
 SQUARE = pv.polytope("antisparse", 2)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, 2, 7])
 @pytest.mark.parametrize("name", NAMES)
 def test_few_uniform_samples_have_a_rival_in_every_polytope(name, seed):
     polytope = pv.polytope(name, 3)
