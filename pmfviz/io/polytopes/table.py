@@ -16,6 +16,7 @@ from pmfviz.io.tables.numbers import decimal_mark, is_number, to_number
 
 _BOUND_NAMES = ("b", "rhs", "bound")
 _COUNTER_NAMES = ("", "id", "index", "no", "no.", "row")
+_SUMMARY = re.compile(r"(total|sum|mean|average)s?:?", re.I)
 _COORDINATE = re.compile(r"[xyzw]|[a-z]+_?\d+")
 
 Rows = dict[int, list[str]]  # by line number
@@ -122,6 +123,8 @@ def _columns(headings: list[str], rows: Rows) -> list[tuple[str, Array]]:
                 raise InputError(
                     "A table of halfspaces means a·x <= b in every row. Negate the other rows."
                 )
+            if summaries := [line for line, cell in cells.items() if _SUMMARY.fullmatch(cell)]:
+                raise InputError(f"Row {summaries[0]} sums up the others. Delete it.")
         elif place or not any(headings) or heading not in _COUNTER_NAMES:
             values = [_value(cell, mark, line, place) for line, cell in cells.items()]
             columns.append((heading, np.array(values)))

@@ -138,3 +138,8 @@ def test_tables_as_people_save_them(text):
 def test_no_row_of_a_table_is_passed_over(row):
     with pytest.raises(pv.InputError, match="row 2"):
         read("t.csv", f"a1,a2,b\n{row}\n-1,0,0\n0,-1,0\n1,1,5\n")
+
+
+def test_a_row_of_totals_is_no_vertex():
+    with pytest.raises(pv.InputError, match="Row 5"):
+        read("t.csv", "name,x,y\nA,0,0\nB,1,0\nC,0,1\nTotal,1,1\n")
