@@ -13,12 +13,15 @@ lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/python .ci/docstrings.py
 	$(BIN)/lint-imports
 
 benchmark: .venv/installed
 	$(BIN)/pip install --quiet --editable ".[dev,benchmark]"
 	$(BIN)/python benchmarks/scattering.py
-	$(BIN)/python benchmarks/factorization.py $(if $(DATA),--data $(DATA))
+	$(BIN)/python benchmarks/factorization.py
+	$(if $(DATA),$(BIN)/python benchmarks/measured.py $(DATA))
+	$(if $(DATA),$(BIN)/python benchmarks/constants.py $(DATA))
 	$(BIN)/python benchmarks/custom_polytopes.py
 	$(BIN)/python benchmarks/diagnosis.py
 	$(BIN)/python benchmarks/interfaces.py

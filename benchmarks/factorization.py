@@ -1,8 +1,7 @@
 """Det-Max with default settings, beside the published projected ascent at 10,000 iterations."""
 
-import argparse
 import time
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 from grid import CELLS, make_cell
@@ -12,6 +11,8 @@ from memory import peak_growth
 import pmfviz as pv
 from pmfviz.geometry.named import NAMES
 from pmfviz.scattering.samplers import samples_needed
+
+SEEDS = 5
 
 
 def run(polytope, mixture, data=None, **options):
@@ -36,9 +37,9 @@ def contest(cell, seed):
 def grid():
     # One cell at a time on each core, so that both methods have one thread.
     trials = Parallel(n_jobs=-1)(
-        delayed(contest)(cell, seed) for cell in CELLS for seed in range(10)
+        delayed(contest)(cell, seed) for cell in CELLS for seed in range(SEEDS)
     )
-    medians = np.median(np.reshape(trials, (len(CELLS), 10, -1)), axis=1)
+    medians = np.median(np.reshape(trials, (len(CELLS), SEEDS, -1)), axis=1)
     print("| Polytope | Correlation | SNR | ms | Baseline ms | SIR | Baseline SIR | Its best |")
     print("|---|---|---|---|---|---|---|---|")
     for (name, correlation, snr), row in zip(CELLS, medians, strict=True):
@@ -101,18 +102,20 @@ def starts():
         print(f"init={init}: {sir:.1f} dB, {1e3 * seconds:.0f} ms on average")
 
 
-def samson(folder):
-    data = pv.read_table(folder / "samson/Samson.mat", transpose=True).values
-    truth = pv.read_table(folder / "samson/Samson_GT.mat", part="M").values
-    fit = pv.factorize(data, pv.polytope("simplex", 3), normalize=True)
-    print(f"Samson: mean spectral angle {pv.spectral_angle(fit.mixing, truth):.2f} degrees")
+def gaps():
+    """A cone with a tenth of its cells missing."""
+    for count in (100_000, 1_000_000):
+        rng, simplex = np.random.default_rng(0), pv.polytope("simplex", 4)
+        amounts = rng.dirichlet([0.3] * 4, count) * rng.lognormal(0, 0.7, (count, 1))
+        mixture = pv.mix(amounts, 16, snr=35, nonnegative=True, seed=rng)
+        data = np.where(rng.random(mixture.data.shape) < 0.1, np.nan, mixture.data)
+        seconds, sir, _ = run(simplex, mixture, data, normalize=True)
+        extra = peak_growth(partial(pv.factorize, normalize=True), data, simplex) / data.nbytes
+        print(
+            f"Gaps, N = {count:,}: {sir:.0f} dB in {seconds:.2f} s, memory {extra:.1f} x the data"
+        )
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, help="a folder that holds samson/")
-    folder = parser.parse_args().data
-    for part in (scaling, starts, grid, recovery):
+    for part in (scaling, gaps, starts, grid, recovery):
         part()
-    if folder:
-        samson(folder)

@@ -10,7 +10,7 @@ Progress = Callable[[float], object]
 
 def report(progress: Progress | None, done: float) -> None:
     """Raises `Stopped` if the caller asks for that."""
-    if progress is not None and progress(done) is False:
+    if progress is not None and progress(float(done)) is False:
         raise Stopped
 
 
@@ -18,4 +18,4 @@ def portion(progress: Progress | None, start: float, end: float) -> Progress | N
     """The `progress` of a step that takes the whole from `start` to `end`."""
     if progress is None:
         return None
-    return lambda done: progress(start + (end - start) * done)
+    return lambda done: progress(float(start + (end - start) * done))

@@ -49,8 +49,9 @@ def assemble(
         mixing = mixing.clip(min=0)
     elif run.nonnegative and (settings.nonnegative or not _proven(run)):
         mixing = nonnegative_mixing(run, mixing, offset, portion(progress, 0, 0.5))
-        mixing = mixing / _sums(mixing) if prepared.cone else mixing
         run = replace(run, exact=False)
+    if prepared.cone:
+        mixing = mixing / _sums(mixing)
     features, codes = prepared.observations.names, prepared.cells.codes
     model = Model(polytope, mixing, offset, prepared.scales, settings, features, codes)
     found, free = unmix(model, prepared.cells, subspace.inliers, portion(progress, 0.5, 1))

@@ -71,7 +71,7 @@ def nearest(
 ) -> Tensor:
     """For each column p, the point p + root @ x within `boundary` that has the shortest x.
 
-    `root` is d x d, or d x d x n with one matrix for each point. `held`, if given, is d x d x n
+    `root` is d x d, or d x d x n with one matrix for each point. `held`, if given, is n x d x d
     and zero. It receives each point's projector onto the directions of x that constraints hold.
     A point counts as inside if it breaks no constraint by more than `tolerance`.
     """
@@ -91,7 +91,11 @@ def nearest(
         if step:
             result[:, at.place] = at.points
             if held is not None:
-                held[:, :, at.place] = (at.normals[:, :, None] * at.duals[:, None]).sum(dim=0)
+                done = (excess <= at.slack).nonzero()[:, 0]
+                normals, duals = (
+                    _columns(x, done).permute(2, 0, 1) for x in (at.normals, at.duals)
+                )
+                held[at.place[done]] = normals.mT @ duals
         if not len(outside):
             break
         if len(outside) < len(excess):

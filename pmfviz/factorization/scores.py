@@ -19,8 +19,21 @@ PERFECT_SIR = 300.0  # float64 resolves no more
 def sir(estimated_mixing: Any, true_mixing: Any, true_sources: Any = None) -> float:
     """The signal-to-interference ratio in dB: 20 is usable, 60 is exact for any purpose.
 
-    Both matrices are M x r. Without `true_sources`, all sources count as equally strong.
+    It is the matched over the unmatched power in pinv(estimated) @ true, with each row scaled to
+    length 1 and the best assignment of rows to columns.
 
+    Parameters
+    ----------
+    estimated_mixing, true_mixing : array-like of shape (M, r)
+    true_sources : array-like of shape (N, r), optional
+        Their spreads weigh the sources. By default all count as equally strong.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
     >>> round(sir([[0, 2], [1, 0]], [[1, 0.01], [0.01, 1]]))
     40
     """
@@ -57,7 +70,22 @@ def allowed_alignment(
 
 
 def spectral_angle(estimated_mixing: Any, true_mixing: Any) -> float:
-    """The mean angle between matched columns, in degrees."""
+    """The mean angle between matched columns, whatever their signs.
+
+    Parameters
+    ----------
+    estimated_mixing, true_mixing : array-like of shape (M, r)
+
+    Returns
+    -------
+    float
+        In degrees.
+
+    Examples
+    --------
+    >>> round(spectral_angle([[1], [1]], [[2], [0]]))
+    45
+    """
     estimate, truth = (unit_rows(matrix.T) for matrix in _pair(estimated_mixing, true_mixing))
     angles = np.degrees(np.arccos(np.abs(estimate @ truth.T).clip(max=1)))
     return float(angles[linear_sum_assignment(angles)].mean())

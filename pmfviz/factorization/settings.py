@@ -18,7 +18,18 @@ ITERATIONS = 10_000  # as published
 
 @dataclass(frozen=True)
 class Settings:
-    """The options of `factorize`, as plain values. `seed` is None if it was no whole number."""
+    """The options of `factorize`, as plain values.
+
+    Attributes
+    ----------
+    offset, normalize : bool
+    nonnegative : bool or None
+    noise : float or None
+    method, init : str
+    rounds, iterations : int
+    seed : int or None
+        None if the fit was given a generator.
+    """
 
     offset: bool = False
     normalize: bool = False

@@ -15,6 +15,8 @@ from torch import Tensor
 from pmfviz.arrays import blocks
 from pmfviz.factorization.nearest import nearest, orthant
 
+_WIDEST = 256  # numbers for each sample that count towards a block's size
+
 
 class Terms(NamedTuple):
     """For K matrices A, each r x r."""
@@ -45,7 +47,7 @@ class Objective:
         inverse = torch.linalg.inv_ex(corners).inverse.nan_to_num(0, 0, 0)
         value, gradient = corners.new_zeros(batch), torch.zeros_like(corners)
         hessian = corners.new_zeros(batch, rank, rank, rank, rank)
-        for block in blocks(total, batch * rank**2):
+        for block in blocks(total, min(batch * rank**2, _WIDEST)):
             scores = self.scores[:, block]
             scores = scores[:, ((inverse @ scores).flatten(0, 1).amin(dim=0) < 0).nonzero()[:, 0]]
             amounts, held = _nonnegative_least_squares(inverse, scores)
@@ -83,9 +85,9 @@ def _nonnegative_least_squares(inverse: Tensor, scores: Tensor) -> tuple[Tensor,
     roots = inverse[0]
     if batch > 1:
         roots = inverse.permute(1, 2, 0)[..., None].expand(-1, -1, -1, count).flatten(2)
-    held = free.new_zeros(rank, rank, batch * count)
+    held = free.new_zeros(batch * count, rank, rank)
     amounts = nearest(free, roots, orthant, held).relu_().view(rank, batch, count)
-    return amounts.transpose(0, 1), held.view(rank, rank, batch, count).permute(2, 0, 1, 3)
+    return amounts.transpose(0, 1), held.view(batch, count, rank, rank).permute(0, 2, 3, 1)
 
 
 def _distance_hessian(inverse: Tensor, amounts: Tensor, misses: Tensor, held: Tensor) -> Tensor:

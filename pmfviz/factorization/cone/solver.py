@@ -19,6 +19,7 @@ VOLUME_WEIGHT = 1.0  # as in a likelihood
 BLUR = 12.0  # a segment of length L has the variance L² / 12
 _SEARCH_NOISE = 0.03  # of the cloud's least width: the search takes the noise for at least this
 _STARTS = 4
+_HIGHEST_TURNED = 5  # rank
 _SAME_VALUE = 0.02
 _GROWTH = 12  # of the number of samples, from one stage to the next
 _MOST_STEPS = 150
@@ -63,22 +64,27 @@ class ConeFit:
 
     def solve(self, rng: np.random.Generator, rounds: int, guess: Tensor | None = None) -> Cone:
         """`guess` (r x r) is one more start."""
-        few, softer = max(300, 10 * self.unknowns), max(1.0, (_SEARCH_NOISE / self.noise) ** 2)
+        few, softer = max(300, 4 * self.unknowns), max(1.0, (_SEARCH_NOISE / self.noise) ** 2)
         scores = self._some(few)
-        starts = [self._purest(self._some(_GROWTH * few))]
-        starts += [] if guess is None else [self._placed(guess)]
+        more = self._some(_GROWTH * few)
+        purest = self._purest(more)
+        starts = [purest] if guess is None else [purest, self._placed(guess)]
         ends: list[tuple[float, Tensor]] = []
         for _ in range(rounds):
-            starts += list(self._turned(starts[0], _STARTS - 1, rng, mirrored=not ends))
-            self.trail = []
-            batch = torch.stack(starts[bool(ends) :])
+            if len(purest) <= _HIGHEST_TURNED:
+                starts += list(self._turned(purest, _STARTS - 1, rng, mirrored=not ends))
+            else:
+                # In many dimensions, a turned start takes too long to find its way.
+                half = torch.as_tensor(rng.random(more.shape[1]) < 0.5, device=more.device)
+                starts.append(self._purest(more[:, half] if half.sum() > 3 * len(more) else more))
+            self.trail, batch = [], torch.stack(starts)
             _, values, _ = self._minimise(
-                scores, batch, VOLUME_WEIGHT * softer, _SAME_VALUE / 10, 25
+                scores, batch, VOLUME_WEIGHT * softer, _SAME_VALUE / 10, 8 * len(scores)
             )
             paths = torch.stack(self.trail, dim=1)
             ends += zip((values / softer).nan_to_num(torch.inf).tolist(), paths, strict=True)
             ends.sort(key=lambda end: end[0])
-            agree, starts = ends[1][0] - ends[0][0] < _SAME_VALUE, starts[:1]
+            agree, starts = ends[1][0] - ends[0][0] < _SAME_VALUE, []
             if agree:
                 break
         self.trail, self.done = list(ends[0][1][:, None]), 0.4
@@ -180,7 +186,7 @@ class ConeFit:
             shift = slope / (curvature + slope.abs() / radius)
             settled = ~((slope.square() / curvature).sum(dim=(1, 2)) > tolerance * weight)
             settled |= radius.flatten() < 1e-3 * self.noise
-            if bool(settled.all()):
+            if bool(settled.all()) or _two_agree(terms.value / weight, settled):
                 break
             self.steps += 1
             trial = corners - (moves @ (axes @ shift)).view_as(corners)
@@ -195,3 +201,11 @@ class ConeFit:
             terms = Terms(*(pick(better, *both) for both in zip(found, terms, strict=True)))
             self.trail.append(corners)
         return corners, terms.value, settled
+
+
+def _two_agree(values: Tensor, settled: Tensor) -> bool:
+    """Whether the best start has settled, and another has come as far."""
+    best, *others = sorted(
+        zip(values.nan_to_num(torch.inf).tolist(), settled.tolist(), strict=True)
+    )
+    return best[1] and bool(others) and others[0][0] - best[0] < _SAME_VALUE / 2

@@ -32,15 +32,20 @@ def fill_codes(values: Array) -> tuple[float, ...]:
 def ceiling(rows: Array, scales: Array, dim: int) -> float | None:
     """The greatest value of these distinct rows, if they were clipped there.
 
-    Values then pile up at it, where `dim` directions and the other cells predict greater ones.
+    Values then pile up at it, where up to `dim` directions and the other cells predict greater ones.
     """
     top = np.fmax.reduce(rows, None)
     at_top = rows == top
-    if at_top.sum() < _PILE or dim >= min(rows.shape):
+    dim = min(dim, min(rows.shape) - 1)
+    if at_top.sum() < _PILE:
         return None
     levels, counts = np.unique(rows[rows < top], return_counts=True)
     if len(levels) < _FEWEST_LEVELS or at_top.sum() < _PILE * counts[-_PILE:].mean():
         return None
-    predicted = filled(np.where(at_top, np.nan, rows) / scales, dim) * scales
-    above = predicted[at_top] > top + 1e-3 * (top - levels[0])
-    return float(top) if above.mean() > 0.5 else None
+    hidden = np.where(at_top, np.nan, rows) / scales
+    # Clipping adds directions of its own, so `dim` may be too high.
+    for fewer in range(dim, 0, -1):
+        predicted = (filled(hidden, fewer) * scales)[at_top]
+        if np.mean(predicted > top + 1e-3 * (top - levels[0])) > 0.5:
+            return float(top)
+    return None

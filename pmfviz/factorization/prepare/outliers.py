@@ -18,6 +18,7 @@ from pmfviz.progress import Progress
 _USUAL = 0.97  # of the distinct samples, at least, are taken to be no outliers
 _FAR = 2.5  # times the usual samples' reach within the subspace
 _OFF = 3.0  # times their distance from it
+_ALONE = 0.5  # leverage
 _FEWEST_TO_SCREEN = 50
 _PROBED = 4000
 _INFLUENTIAL = 0.1  # of a direction's energy, or of the residual's
@@ -94,14 +95,18 @@ def _far_and_off(subspace: Subspace) -> tuple[Mask, Mask]:
     reach, lengths = (metrics @ subspace.whitened.square()).sqrt_().cpu().numpy()
     reach /= np.maximum(1, subspace.gains)
     excess = np.maximum(1, lengths / max(np.median(lengths[probed]), 1e-300))
+    # A row that has a direction nearly to itself says nothing of the others' subspace.
+    spare = subspace.axes.shape[1] > len(subspace.axes)
+    alone = spare & (np.square(reach * subspace.say) > _ALONE * len(subspace.rows))
     if prepared.cone:
-        reach /= excess
+        brightness = subspace.whitened[0].abs().cpu().numpy()
+        reach /= np.maximum(1, brightness / max(np.median(brightness[probed]), 1e-300))
     # Misfit is in proportion to a row. Outside a cone, the usual rows must show that it is.
     growth = 1.0 if prepared.cone else _slope(excess[probed], subspace.residuals[probed])
     misses = subspace.residuals / excess**growth
     floor = 1e-6 * float(subspace.spectrum[0])
     return (
-        reach > _FAR * _usual(reach[probed]),
+        alone | (reach > _FAR * _usual(reach[probed])),
         misses > max(_OFF * _usual(misses[probed]), floor),
     )
 
@@ -145,5 +150,5 @@ def _vouches(subspace: Subspace, far: Mask, off: Mask) -> bool:
     wild, tame = subspace.residuals[far & off], subspace.residuals[far & ~off]
     if not len(wild) or not len(tame):
         return True
-    chance = min(1.0, wild.min() / np.median(wild)) ** spare
-    return bool(len(tame) > 1 + 3 * len(wild) * chance or tame.max() < 1e-3 * wild.min())
+    chance = min(1.0, tame.max() / np.median(wild)) ** spare
+    return bool(len(tame) > 10 * len(wild) * chance)

@@ -31,6 +31,7 @@ class Subspace:
     - `residuals`: each sample's distance from the subspace.
     - `noise`: of a usual row's scores; None if no direction is left to measure it in.
     - `gains`: each row's noise over the usual, which missing or uncertain cells raise.
+    - `say`: what each row was multiplied by in finding the subspace, beyond its weight.
     - `inliers`: the samples that belong. `rows` are those to be fitted, in `prepared.order`.
     - `doubtful`: far samples that nothing but an exact fit can vouch for.
     """
@@ -44,6 +45,7 @@ class Subspace:
     residuals: Array
     noise: float | None
     gains: Array
+    say: Array
     inliers: Mask
     rows: Indices
     doubtful: Indices
@@ -170,6 +172,7 @@ def fit_subspace(
         residuals.cpu().numpy() * prepared.weights,
         noise,
         gains,
+        say / prepared.weights,
         trusted,
         rows,
         rows[:0],

@@ -64,12 +64,12 @@ def noise_law(rows: Array, cone: bool, rank: int | None) -> NoiseLaw:
         return NoiseLaw(scales, _USUAL_POWER, found)
     best, dim = _likeliest(moments, sizes[chosen] ** (1 - powers[:, None]), len(some), most)
     law = sizes ** powers[best]
-    # In mixed units, a feature's size is only a rough guide to its noise. Under any other law, a
-    # few features may yet be in units of their own.
-    unknown = (sizes > _EVEN * np.quantile(sizes, 0.9, method="lower")) | (powers[best] == 1)
-    if unknown.any() and len(chosen) > 2 * dim:
-        excess = sizes * _own_noise(table, chosen, dim) / law
-        law[unknown] *= (excess / np.median(excess)).clip(min=1 / _EVEN)[unknown]
+    # In mixed units, of all features or of a few, size is only a rough guide to noise.
+    upper = np.sort(sizes)[(len(sizes) - 1) // 2 :]
+    mixed = powers[best] == 1 or (upper[1:] > _EVEN**2 * upper[:-1]).any()
+    if mixed and len(chosen) > 2 * dim:
+        relative = _own_noise(table, chosen, dim)
+        law = sizes * (relative / np.median(relative)).clip(min=1 / _EVEN)
     scales[live] = law / np.median(law)
     if _ratio(scales) <= _EVEN**0.5:
         scales[:] = 1

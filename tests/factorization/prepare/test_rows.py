@@ -70,3 +70,14 @@ def test_saved_pictures_are_separated(kind, least):
     fit = pv.factorize(np.column_stack(saved), pv.polytope("nonnegative-antisparse", 2))
     assert not fit.exact
     assert pv.sir(fit.mixing, mixing, pictures.values) > least
+
+
+@pytest.mark.parametrize("normalize", [False, True])
+@pytest.mark.parametrize("count", [1, 6])
+@pytest.mark.parametrize("spike", [5, 30, 9e4])
+def test_a_spiked_cell_does_not_buy_a_direction(spike, count, normalize):
+    data, mixing, _ = blends(count=400, features=8, brightness=0.4 * normalize)
+    data[:count, 0] = spike * np.linspace(1, 2, count)
+    fit = pv.factorize(data, SIMPLEX, normalize=normalize)
+    assert fit.outliers.tolist() == list(range(count))
+    assert pv.spectral_angle(fit.mixing, mixing) < 1
