@@ -1,4 +1,4 @@
-"""What the board's line charts share."""
+"""What the board's figures share."""
 
 from typing import Any
 
@@ -51,6 +51,11 @@ def stripes(positions: Array, chosen: Indices, colour: str = MARK) -> list[dict[
     path = "".join(f"M{a},0H{b}V1H{a}Z" for a, b in zip(starts, ends, strict=True))
     shade = {"fillcolor": colour, "opacity": 0.35, "line": {"width": 0}, "layer": "below"}
     return [{"type": "path", "path": path, "yref": "paper"} | shade]
+
+
+def listed_once(traces: list[Trace]) -> list[Trace]:
+    """The first stands for all in the legend."""
+    return traces[:1] + [trace | {"showlegend": False} for trace in traces[1:]]
 
 
 def titled(layout: dict[str, Any], title: str, note: str = "") -> dict[str, Any]:

@@ -7,10 +7,11 @@ import numpy as np
 
 from pmfviz.arrays import Array
 from pmfviz.factorization.corners import is_movable
-from pmfviz.figures.board.amounts import Maps, Traces
 from pmfviz.figures.board.cloud import Cloud
+from pmfviz.figures.board.maps import Maps
 from pmfviz.figures.board.profiles import Profiles
 from pmfviz.figures.board.screen import Screen
+from pmfviz.figures.board.strips import Strips
 from pmfviz.figures.board.subject import Look, Selection, Subject
 from pmfviz.figures.traces import Figure
 from pmfviz.subsampling import subsample
@@ -48,7 +49,7 @@ class Board:
     def __init__(self, subject: Subject, axes: Sequence[int] = (0, 1, 2)) -> None:
         self.subject = subject
         self.cloud, self.profiles = Cloud(subject, axes), Profiles(subject)
-        self.amounts = Traces(subject) if subject.table.pixels is None else Maps(subject)
+        self.amounts = Strips(subject) if subject.table.pixels is None else Maps(subject)
         self.movable = is_movable(subject.fit.polytope)
         sources = np.delete(subject.fit.sources, subject.fit.outliers, axis=0)
         self._counted = sources[subsample(sources, _MOST_COUNTED)]
@@ -100,7 +101,7 @@ class Board:
         return look.selection ^ Selection.of([] if row is None else [row])
 
     def dragged(self, look: Look, handle: int, to: Array) -> Look:
-        component, step = self.cloud.components[handle], self.cloud.step(look, handle, to)
+        component, step = self.cloud.placing.components[handle], self.cloud.step(look, handle, to)
         return replace(look, remix=look.remix.shifted(self.subject.fit.polytope, component, step))
 
     def consequences(self, look: Look) -> Consequences:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from pmfviz.arrays import Array, as_matrix
-from pmfviz.diagnosis.words import counted
+from pmfviz.diagnosis.words import counted, percent
 from pmfviz.factorization.result import Factorization
 from pmfviz.figures.board.colouring import colour_choices
 from pmfviz.figures.board.linked import AMOUNTS, CLOUD, PROFILES, Board
@@ -171,8 +171,7 @@ def _consequence(board: Board, look: Look, selecting: bool) -> Line:
         return Line(volume, "This fits the data just as well. Only its volume speaks against it.")
     faults = []
     if result.outside:
-        share = f"{result.outside:.0%}" if result.outside >= 0.01 else "under 1%"
-        faults.append(f"{share} of the samples are outside")
+        faults.append(f"{percent(result.outside)} of the samples are outside")
     if result.negative:
         faults.append(f"the profiles have {counted(result.negative, 'negative value')}")
     return Line(volume, f"The data speaks against this: {' and '.join(faults)}.")

@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from pmfviz.arrays import Array
 from pmfviz.factorization.result import Factorization
 from pmfviz.factorization.scores import USABLE_SIR, allowed_alignment, sir
-from pmfviz.figures.board.amounts import png
+from pmfviz.figures.board.maps import png
 from pmfviz.figures.factors import (
     cloud_figure,
     convergence_figures,

@@ -12,8 +12,8 @@ import streamlit as st
 from pmfviz.diagnosis.words import counted
 from pmfviz.factorization.model import Unmixed
 from pmfviz.factorization.result import Factorization
-from pmfviz.figures.board.amounts import Maps
 from pmfviz.figures.board.linked import Board
+from pmfviz.figures.board.maps import Maps
 from pmfviz.figures.board.subject import Look
 from pmfviz.io.analysis_code import LEFT_OUT_FILE, MOST_LISTED_ROWS, Origin
 from pmfviz.io.exports import FACTOR_FILES, factor_file

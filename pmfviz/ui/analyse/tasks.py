@@ -28,7 +28,8 @@ def factorize(
     data: Table | Array, shape: Polytope, options: dict[str, Any], progress: Progress
 ) -> Factorization:
     if isinstance(data, Table):
-        data, options = data.values, options | {"sigma": data.sigma, "names": given_names(data)}
+        options = options | {"sigma": data.sigma, "names": given_names(data)}
+        data = data.values
     return pv.factorize(data, shape, **options, history=True, progress=progress)
 
 
