@@ -26,6 +26,8 @@ benchmark: .venv/installed
 	$(BIN)/python benchmarks/diagnosis.py
 	$(BIN)/python benchmarks/interfaces.py
 	$(BIN)/python benchmarks/pages.py
+	$(BIN)/python benchmarks/picture.py $(if $(DATA),--data $(DATA))
+	$(BIN)/python benchmarks/gestures.py
 	$(BIN)/python benchmarks/classroom.py
 
 .venv/installed: pyproject.toml

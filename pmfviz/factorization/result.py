@@ -17,7 +17,7 @@ _LISTED = 5
 
 
 class Status(StrEnum):
-    """How a fit ended. Only the first two count as converged."""
+    """How a fit ended. With the first two it has converged."""
 
     CONVERGED = "converged"
     STARTS_DISAGREE = "starts-disagree"
@@ -69,10 +69,12 @@ class History:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Factorization(Unmixed):
-    """data (N x M) ≈ amounts (N x r) @ mixing.T + offset, with all that `Unmixed` holds.
+    """data (N x M) ≈ amounts (N x r) @ mixing.T + offset, and how the fit went.
 
     Attributes
     ----------
+    model, sources, unmixed, sums, misfit, residual, q, blank
+        As for `Unmixed`. `blank` also lists the fill rows.
     unmixing : ndarray of shape (r, M)
     intercept : ndarray of shape (r,)
         A whole row y has the `unmixed` sources unmixing @ y + intercept; with `normalize`, up to

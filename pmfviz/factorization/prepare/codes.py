@@ -32,7 +32,7 @@ def fill_codes(values: Array) -> tuple[float, ...]:
 def ceiling(rows: Array, scales: Array, dim: int) -> float | None:
     """The greatest value of these distinct rows, if they were clipped there.
 
-    Values then pile up at it, where up to `dim` directions and the other cells predict greater ones.
+    Values then pile up where up to `dim` directions and the other cells predict greater ones.
     """
     top = np.fmax.reduce(rows, None)
     at_top = rows == top
