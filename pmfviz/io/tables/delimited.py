@@ -22,7 +22,7 @@ _JUDGED = 12  # cells of a line
 _SPARE = 2  # columns past the usual width; a longer row's other cells share the last
 _BLOCK = 1 << 22  # bytes that are parsed at a time
 _CLEARLY_WORSE = 0.8
-_JOINED, _SENTENCE = 0.3, 0.01  # what such a row counts for, beside a well split one
+_JOINED, _SENTENCE, _WORDS = 0.3, 0.01, 1e-4  # what such a row counts for, beside a well split one
 
 
 def text_cells(text: str) -> list[list[str]]:
@@ -94,18 +94,19 @@ def _usual_width(rows: list[list[str]]) -> int:
     weights: Counter[int] = Counter()
     for row in rows:
         ends = row[:_JUDGED] + row[_JUDGED:][-_JUDGED:]
-        weights[len(row)] += sum(map(is_number, ends))
+        weights[len(row)] += sum(map(is_number, ends)) * len(row) // max(1, len(ends))
     return max(1, weights.most_common(1)[0][0])
 
 
 def _delimiter(lines: list[str]) -> str:
-    """The one that gives most rows the same length, and leaves no numbers joined in a cell."""
+    """The one that gives most of the text rows of one length, with no numbers joined in a cell."""
     scores = {}
     for delimiter in _DELIMITERS:
         if delimiter == "\t" or any(delimiter in line for line in lines):
             rows = _split(lines, delimiter)
             width = _usual_width(rows)
-            fit = sum(_fit(row, delimiter) for row in rows if len(row) == width)
+            usual = (pair for pair in zip(lines, rows, strict=True) if len(pair[1]) == width)
+            fit = sum(len(line) * _fit(row, delimiter) for line, row in usual)
             scores[delimiter] = fit if width > 1 else fit / 2
     best = max(scores.values())
     return next(mark for mark, score in scores.items() if score >= _CLEARLY_WORSE * best)
@@ -116,10 +117,10 @@ def _fit(row: list[str], delimiter: str) -> float:
     others = [cell for cell in cells if not is_number(cell)]
     pieces = (re.split(r"[\s;,|]+", cell.strip()) for cell in others)
     joined = any(sum(map(is_number, each)) > 1 and is_number(each[-1]) for each in pieces)
-    if len(others) == len(cells):
-        return 0
     if delimiter == " " and 2 * len(others) > len(cells):
-        return _SENTENCE
+        return _SENTENCE if len(others) < len(cells) else 0
+    if len(others) == len(cells):
+        return _WORDS
     return _JOINED if joined else 1
 
 

@@ -167,9 +167,9 @@ def _read(source: Any, options: Options, attempt: Attempt | None) -> Table:
         raise InputError(f'decimal must be "." or ",", not {options.decimal!r}.')
     if hasattr(source, "read") and options.sigma_part and options.sigma is None:
         source = open_file(source)  # a stream can be read only once
-    table, numbers = _one_table(source, options, attempt)
+    table, numbers, height = _one_table(source, options, attempt)
     if options.sigma is not None or options.sigma_part is not None:
-        table = _with_second_table(table, source, options, attempt)
+        table = _with_second_table(table, height, source, options, attempt)
     if options.image is not None:
         table = _as_image(table, options.image)
     gaps: Any = np.isnan(table.values)
@@ -197,8 +197,10 @@ def _open(source: Any, options: Options, attempt: Attempt | None) -> Opened:
     return open_grid(name, contents, options.part, options.transpose)
 
 
-def _one_table(source: Any, options: Options, attempt: Attempt | None) -> tuple[Table, np.ndarray]:
-    """The table, and the number of each sample's row or column in the file."""
+def _one_table(
+    source: Any, options: Options, attempt: Attempt | None
+) -> tuple[Table, np.ndarray, int]:
+    """The table, the number of each sample's row or column in the file, and the grid's height."""
     opened = _open(source, options, attempt)
     grid, layout = opened.grid, None
     transpose = options.transpose and grid.pixels is None
@@ -212,13 +214,13 @@ def _one_table(source: Any, options: Options, attempt: Attempt | None) -> tuple[
     unread = [name for name in opened.unread if name != options.sigma_part]
     notes = (*table.notes, f"Not read: {listed(unread)}.") if unread else table.notes
     table = with_vectors(replace(table, part=opened.part, notes=notes), opened.vectors)
-    if layout.period:
-        return table, layout.body[:: layout.period] + 1
-    return table, (layout.value_columns if transpose else layout.body) + 1
+    turned = transpose and not layout.period
+    samples = layout.value_columns if turned else layout.body[:: layout.period or 1]
+    return table, samples + 1, len(grid.kinds)
 
 
 def _with_second_table(
-    table: Table, source: Any, options: Options, attempt: Attempt | None
+    table: Table, height: int, source: Any, options: Options, attempt: Attempt | None
 ) -> Table:
     if options.sigma is None and options.sigma_part == table.part:
         raise InputError(f"{table.part!r} cannot hold both the values and their uncertainties.")
@@ -229,8 +231,9 @@ def _with_second_table(
         opened = _open(second, alike, listing)
         grid = opened.grid
         transpose = options.transpose and grid.pixels is None
+        rows = options.rows if len(grid.kinds) == height else {}
         # An uncertainty may well be constant or rise steadily, and is a value all the same.
-        layout = find_layout(grid, options.header, {}, {}, transpose, features=table.names)
+        layout = find_layout(grid, options.header, rows, {}, transpose, features=table.names)
         stated = assemble(grid, layout, transpose, forgiving=False)
     except InputError as problem:
         raise type(problem)(f"The uncertainties cannot be read. {problem}") from None

@@ -111,6 +111,9 @@ NAMED = {
         SITE_HEAD, "North,,,,,", *SITE_ROWS[:9], ",,,,,", "South,,,,,", *SITE_ROWS[9:]
     ),
     "coordinates": text(with_first(Lat=RANDOM.normal(52, 1, 20), Lon=RANDOM.normal(3, 1, 20))),
+    "ids of both kinds": text(
+        with_first(Gene=[f"LOC{k}" if k % 3 == 1 else k**3 % 97 for k in range(20)])
+    ),
     "a footnote": lines(text(), "Measured in 2024,,,,"),
     "a closing count": lines(text(), "20"),
     "summary columns": text(FRAME.assign(Mean=VALUES.mean(1), SD=VALUES.std(1)), True),
@@ -232,6 +235,13 @@ def test_aligned_names_may_hold_spaces(read):
     assert read(frame.to_string(index=False, col_space=14)).names == tuple(frame)
 
 
+def test_a_few_long_rows_outweigh_many_settings(read):
+    values = RANDOM.random((3, 900)).round(4)
+    settings = (f"Setting {k}, {k}" for k in range(150))
+    table = read(lines(*settings, text(pd.DataFrame(values).add_prefix("c"), sep="\t")))
+    np.testing.assert_array_equal(table.values, values)
+
+
 def test_close_masses_keep_their_own_names(read):
     masses = 1234.5678 + np.arange(20) / 1e4
     table = read(text(with_first(mz=masses)), transpose=True)
@@ -246,6 +256,7 @@ def test_a_few_uneven_bands_are_an_axis(read):
 TIMES = np.linspace(0, 3, 20)[:, None]
 MEASUREMENTS = {
     "kinetics": np.exp(-TIMES * [0.3, 1, 2, 0.5]).round(4),
+    "the rise of a peak": np.exp(-((TIMES - [3, 2.8, 2.5, 2]) ** 2)).round(4),
     "sorted by a later column": VALUES[np.argsort(VALUES[:, 2])],
     "a mixture design": np.array([[a, b, 5 - a - b] for a in range(6) for b in range(6 - a)]) / 5,
     "a grid of sources": np.indices((3, 3, 3)).reshape(3, -1).T - 1.0,
@@ -338,6 +349,7 @@ def test_nothing_unlike_the_rest_passes_in_silence(read, content, doubt):
         (lines("1.5,oops,2.5,1,1", BODY), "row 1, column 'column 2' holds 'oops'"),
         (lines(HEAD, "about 1,0,1,2,3", BODY), "row 2, column 'Cu' holds 'about 1'"),
         (lines(HEAD, "x,y,z,w,3", BODY), "row 2, column 'Cu' holds 'x'"),
+        (lines(text(), "n.d.,n.d.,n.d.,n.d.,4"), "row 22, column 'Cu' holds 'n.d.'"),
         (lines(text(), "1,2,3,4,oops"), "row 22, column 'Na' holds 'oops'"),
         (lines(HEAD, *ROWS[:4], "ERR,ERR,ERR,ERR,ERR", *ROWS[4:]), "row 6, column 'Cu' holds"),
         (lines(HEAD, *ROWS[:18], "sample lost,,,,", *ROWS[18:]), "row 20, column 'Cu' holds"),

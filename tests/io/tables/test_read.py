@@ -153,6 +153,8 @@ def test_a_second_file_gives_the_uncertainties(read, second):
 def test_uncertainties_follow_what_is_left_out(read):
     table = read(CSV, sigma=file(SIGMA.to_csv()), drop=["a"], rows={2: "ignored"})
     np.testing.assert_array_equal(table.sigma, SIGMA.iloc[1:, 1:])
+    table = read(CSV, sigma=file(SIGMA.to_csv(index=False)), rows={2: "ignored"})
+    np.testing.assert_array_equal(table.sigma, SIGMA.iloc[1:])
     rising = SIGMA.assign(a=np.arange(1, 13))
     np.testing.assert_array_equal(read(CSV, sigma=file(rising.to_csv())).sigma, rising)
     assert read(CSV, sigma=file("a,é,c\n1,2,3\n")).sigma.tolist() == [[1, 2, 3]] * 12

@@ -11,6 +11,7 @@ from pmfviz.io.tables.finding.signs import beyond, mostly, probe
 from pmfviz.io.tables.grid import Grid
 from pmfviz.io.tables.numbers import ABSENT, EMPTY, MISSING, NUMBER, WORD
 
+_TITLES = 10  # words in a column of numbers: headings, totals and the like
 _NO_NUMBERS = "No column of numbers was found. Save the table as plain numbers."
 
 
@@ -36,16 +37,16 @@ def find_block(grid: Grid, ignored: Indices) -> Block:
     solid = (numbers > _typical(numbers) / 2) & clean
     if not solid.any():
         solid = numbers > _typical(numbers) / 2
-    walls = np.flatnonzero(words > numbers)
-    runs = [run for run in _cut(np.flatnonzero(solid), walls) if len(run)]
+    walls = words > numbers
+    runs = [run for run in _cut(np.flatnonzero(solid), np.flatnonzero(walls)) if len(run)]
     main = max(range(len(runs)), key=lambda index: numbers[runs[index]].sum())
     first, last, repeats, others = _joined(grid, runs, main, columns, filled & ~remarks, walls)
     # Rows with gaps at either end belong to the table, as far as they touch it.
     gappy = clean & ~remarks & ((numbers > 0) | (grid.kinds[:, columns] == MISSING).any(axis=1))
     first -= int(np.argmin(np.append(gappy[:first][::-1], False)))
     last += int(np.argmin(np.append(gappy[last + 1 :], False)))
-    while not numbers[first] and not has_letters(grid, first):
-        first += 1
+    if not numbers[first] and not has_letters(grid, first):
+        first += 1  # dashes for units
     inside = filled & ~remarks
     inside[repeats] = False
     # A title after a blank row opens a section; any other row with only a label is a lost sample.
@@ -92,7 +93,7 @@ def _numeric_columns(is_number: Mask, is_word: Mask) -> Indices:
         raise InputError(_NO_NUMBERS)
     rich = (counts > _typical(counts) / 2)[:, None]
     numbers, words = (is_number & rich).sum(axis=0), (is_word & rich).sum(axis=0)
-    steady = (numbers >= words) & (2 * numbers >= numbers.max())
+    steady = (words <= np.minimum(numbers, _TITLES)) & (2 * numbers >= numbers.max())
     return np.flatnonzero(steady if steady.any() else numbers)
 
 
@@ -101,19 +102,22 @@ def _cut(rows: Indices, walls: Indices) -> list[Indices]:
 
 
 def _joined(
-    grid: Grid, runs: list[Indices], main: int, columns: Indices, filled: Mask, walls: Indices
+    grid: Grid, runs: list[Indices], main: int, columns: Indices, filled: Mask, walls: Mask
 ) -> tuple[int, int, list[int], list[Indices]]:
     """The table's first and last row, the repeated headings between them, and the other tables.
 
     A run that looks like the table is never dropped for a mere row of text, such as a failed
     measurement. That row stays inside, where it is reported as an error.
     """
+    if len(runs) == 1:
+        return int(runs[0][0]), int(runs[0][-1]), [], []
     usual = grid.values(probe(grid, runs[main], columns[0]), columns)
+    extremes = np.array([np.fmin.reduce(usual), np.fmax.reduce(usual)])
 
     def is_like(run: Indices) -> bool:
         lines = grid.values(run[[0, len(run) // 2, -1]], columns)
         constant = len(columns) > 2 and np.all(lines == lines[:, :1])
-        return not constant and any(mostly(~beyond(line, usual, 1)) for line in lines)
+        return not constant and any(mostly(~beyond(line, extremes, 1)) for line in lines)
 
     def wording(row: int | np.integer) -> tuple[str, ...]:
         return tuple(grid.text(row, np.arange(grid.kinds.shape[1])))
@@ -123,7 +127,7 @@ def _joined(
     tables, repeats = [[alike[0]]], []
     for before, run in pairwise(alike):
         between = np.arange(before[-1] + 1, run[0])
-        texts = np.intersect1d(between, walls)
+        texts = between[walls[between]]
         repeated = [int(row) for row in between if wording(row) in above]
         heads = any(len(set(grid.text(row, columns)) - {""}) > 1 for row in texts)
         if heads and not filled[between].all() and len(repeated) < filled[between].sum():

@@ -13,11 +13,10 @@ from pmfviz.io.tables.table import listed
 
 def doubts(grid: Grid, block: Block, layout: Layout, rows: Indices) -> list[str]:
     """`rows` are some that stand for the whole body."""
-    found = [
-        f"Another table, in rows {other[0] + 1} to {other[-1] + 1}, was left out."
-        for other in block.others
-        if not np.isin(other, [*layout.rows]).any() and not np.isin(other, layout.body).any()
-    ]
+    settled = np.zeros(len(grid.kinds), dtype=bool)
+    settled[layout.body] = settled[[*layout.rows]] = True
+    others = [f"{o[0] + 1} to {o[-1] + 1}" for o in block.others if not settled[o].any()]
+    found = [f"Another table was left out, in rows {listed(others)}."] if others else []
     odd = [f"row {row + 1}" for row in _odd_ends(grid, layout, rows)]
     odd += [layout.names[column] for column in _odd_columns(grid, layout, rows)]
     if odd:

@@ -117,7 +117,7 @@ def _holds_names(grid: Grid, row: int, block: Block) -> bool:
 
 
 def _is_faulty_sample(grid: Grid, row: int, block: Block) -> bool:
-    numbers = np.count_nonzero(grid.kinds[row, block.columns] >= NUMBER)
+    numbers = int(np.count_nonzero(grid.kinds[row, block.columns] >= NUMBER))
     return 2 * numbers > len(block.columns) or _has_names_above(grid, row, block)
 
 

@@ -10,9 +10,11 @@ from pmfviz.io.tables.finding import signs
 from pmfviz.io.tables.finding.candidates import Candidates
 from pmfviz.io.tables.finding.layout import Role, Use
 from pmfviz.io.tables.finding.scans import POSITION
+from pmfviz.io.tables.numbers import WORD, read_cell
 
 REPEAT = Use(Role.IGNORED, "repeats the axis")
 _CODE = Use(Role.LABEL, "an index or code")
+_NEIGHBOURLY = 0.2  # of a column's size
 _TYPED_AS_CODE = re.compile(r"0\d+|\d{16,}")  # a number would lose some of these digits
 
 
@@ -74,7 +76,9 @@ class _Keys:
         if self.whole.all():  # counts of a fixed width, unless this column alone is padded
             others = self.columns.grid.text(self.columns.rows, self.columns.places[-1])
             texts = [] if any(map(_TYPED_AS_CODE.fullmatch, others)) else texts
-        return any(map(_TYPED_AS_CODE.fullmatch, texts))
+        worded = {text for text in texts if read_cell(text, ".")[0] == WORD} if index == 0 else ()
+        mixed = self.whole[index] and len(worded) >= signs.FEW  # as ids may be, and faults are not
+        return mixed or any(map(_TYPED_AS_CODE.fullmatch, texts))
 
     def _is_index(self, index: int) -> bool:
         """Stored as one, or leading without a heading where the others have one."""
@@ -100,8 +104,14 @@ class _Keys:
             return True
         share = 1 - len(unordered) / len(others)
         if index == self.leading and self.axis is None:
-            return share < 1 / signs.ORDERED_BY_DESIGN or signs.even(line)
+            alone = share < 1 / signs.ORDERED_BY_DESIGN and not self._follows_the_next(index)
+            return alone or signs.even(line)
         return share < 1 / 2 and signs.even(line)
+
+    def _follows_the_next(self, index: int) -> bool:
+        """As neighbouring channels do, and an axis does not."""
+        line, following = self.columns.sample[:, index : index + 2].T
+        return signs.mostly(np.abs(line - following) < _NEIGHBOURLY * self.sizes[index])
 
     def _is_code(self, index: int, line: Array) -> bool:
         """Whole numbers before fractions: sorted into groups, or of quite another size."""

@@ -10,6 +10,7 @@ from pmfviz.io.tables.grid import Grid
 from pmfviz.io.tables.numbers import EMPTY, NUMBER, WORD
 
 _EDGE = 12  # rows at each end
+_MOST_FAULTY = 1_000  # rows at each end; enough to report
 _LABELS_COMPARED = 40
 _STATISTIC_CELLS = 200_000
 _SUMMARY = Use(Role.IGNORED, "a summary of the others")
@@ -40,19 +41,21 @@ def odd_titles(grid: Grid, body: Indices, count: int) -> list[bool]:
 
 def take_in_ends(grid: Grid, block: Block, layout: Layout) -> bool:
     """Add the rows that touch the block and are samples too; say whether there were any."""
-    columns, before = np.intersect1d(layout.value_columns, block.columns), len(layout.body)
-    for step, row in ((-1, int(block.body[0])), (1, int(block.body[-1]))):
-        while 0 <= (row := row + step) < len(grid.kinds) and row not in layout.rows:
-            if not _is_sample(grid, layout, row, columns):
+    columns, added = np.intersect1d(layout.value_columns, block.columns), []
+    for rows in (range(block.body[0] - 1, -1, -1), range(block.body[-1] + 1, len(grid.kinds))):
+        for row in rows[:_MOST_FAULTY]:
+            if row in layout.rows or not _is_sample(grid, layout, row, columns):
                 break
-            layout.body = np.union1d(layout.body, [row])
-    return len(layout.body) > before
+            added.append(row)
+    if added:
+        layout.body = np.union1d(layout.body, added)
+    return bool(added)
 
 
 def _is_sample(grid: Grid, layout: Layout, row: int, columns: Indices) -> bool:
     """A word for one of its values must be reported, and a word among numeric ids is an id."""
     kinds, title = grid.kinds[row, columns], titles(grid, np.array([row]))[0]
-    numbers = np.count_nonzero(kinds >= NUMBER)
+    numbers = int(np.count_nonzero(kinds >= NUMBER))
     if not numbers or title.startswith("#"):
         return False
     if WORD not in kinds and title:
@@ -60,7 +63,7 @@ def _is_sample(grid: Grid, layout: Layout, row: int, columns: Indices) -> bool:
     # Under the names, any row with a value is a sample; elsewhere it may be a note.
     if layout.heading_row is not None and layout.heading_row < row < layout.body[0]:
         return True
-    return WORD in kinds and 2 * numbers >= len(columns)
+    return WORD in kinds and (2 * numbers >= len(columns) or bool(kinds.min() > EMPTY))
 
 
 def _take_out_summaries(grid: Grid, block: Block, layout: Layout) -> None:

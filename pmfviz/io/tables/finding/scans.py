@@ -39,9 +39,9 @@ def _pixels(across: Array, down: Array) -> np.ndarray | None:
 
 def find_stack(grid: Grid, layout: Layout) -> None:
     """One value a row: the column before it runs through the features, once for each sample."""
-    *before, value = layout.value_columns.tolist()
-    keys = [c for c in range(value) if c in before or grid.kinds[layout.body[0], c] > EMPTY]
-    if len(keys) not in range(2, 2 * signs.FEW) or layout.columns_with(Role.VALUE):
+    keys = np.flatnonzero(grid.kinds[layout.body[0], : layout.value_columns[-1]] > EMPTY).tolist()
+    covered = set(layout.value_columns[:-1].tolist()) <= set(keys)
+    if len(keys) not in range(2, 2 * signs.FEW) or not covered or layout.columns_with(Role.VALUE):
         return
     *samples, feature = keys
     if layout.columns.get(feature, LABELS) != LABELS:
