@@ -53,7 +53,9 @@ class Cloud:
         ]
         if len(look.selection.rows):
             selected = placing.samples(placing.some(look.selection.rows))
-            traces.append(dots(selected, "selected", MARK, 11, symbol="square-open"))
+            traces.append(
+                dots(selected, "selected", MARK, 14, symbol="square-open", line={"width": 2})
+            )
         traces += self._corners(look)
         title = f"Samples in {'a shadow of P' if self.view.partial else 'the fitted polytope'}"
         complete = len(self.pointable) + len(fit.blank) == len(fit.sources)

@@ -21,7 +21,8 @@ def feasible_regions(placing: Placing) -> list[Trace]:
     if bands is None or bands.outer is None or view.partial:
         return []
     boundary = solid(outline(bands.outer @ view.matrix), "profiles ≥ 0", POLYTOPE, 0, 1.5)
-    boundary[0]["line"]["dash"] = "dash"
+    # Dashes on a solid's many short edges would be a mere scatter.
+    boundary[0]["line"] |= {"width": 1} if view.dim == 3 else {"dash": "dash"}
     regions = []
     for index, region in enumerate(bands.regions):
         drawn, none = region @ view.matrix, np.empty((0, 3), dtype=np.intp)
@@ -45,7 +46,8 @@ def error_regions(placing: Placing) -> list[Trace]:
         region = ball.moved(tips[index], radius * np.eye(view.dim))
         fill = 0.15 if radius < _VAGUE * placing.size else 0
         traces += solid(region, "likely error", colour_of(index), fill, 1)
-    return listed_once(traces)
+    # On a segment a region is a thick line, which must let the segment show.
+    return listed_once([each | {"opacity": 0.4} for each in traces] if view.dim == 1 else traces)
 
 
 def limit_marks(placing: Placing) -> list[Trace]:

@@ -17,7 +17,7 @@ _MOST_MARKED = 300
 _DIRECTIONS = 100  # along which the farthest sample is always drawn, so that conv(S) is right
 _LEAST_ROOM, _MOST_ROOM = 0.08, 0.2  # around the polytope, in shares of its size
 _EYE = {"x": 3.75, "y": 4.65, "z": 2.1}  # no corner of the simplex hides another
-_ZOOM = 1.35
+_ZOOM = 1.55
 
 
 class Placing:
@@ -73,6 +73,7 @@ class Placing:
                 "ticktext": ["0", f"{self.worst:.1%}"],
                 "gridcolor": layout["yaxis"]["gridcolor"],
                 "zeroline": False,
+                "automargin": True,
             }
         return layout | {"dragmode": "zoom"}
 

@@ -84,13 +84,16 @@ class Subject:
         return [each for each in findings if each.level != Readiness.READY]
 
     def sample_name(self, row: int) -> str:
-        """By its labels, its pixel, or else its number from 1."""
-        labels = list(self.table.labels.items())[:_MOST_LABELS]
-        parts = [f"{name}: {label_text(column[row])}" for name, column in labels]
+        """Its labels, and its pixel or else its number from 1 in the table as it was read."""
+        labels = dict(self.table.labels)
+        number = labels.pop(_ROW_READ)[row] if _ROW_READ in labels else row + 1
+        parts = [f"{name}: {label_text(labels[name][row])}" for name in [*labels][:_MOST_LABELS]]
         if self.table.pixels is not None:
             down, across = np.argwhere(self.table.pixels == row)[0] + 1
             parts.append(f"pixel at row {down}, column {across}")
-        return ", ".join(parts) or f"sample {row + 1:,}"
+        else:
+            parts.append(f"sample {label_text(number)}")
+        return ", ".join(parts)
 
 
 @dataclass(frozen=True, eq=False)

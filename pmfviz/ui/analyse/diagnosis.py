@@ -96,7 +96,7 @@ def _show_headline(found: Diagnosis) -> None:
         first, *others = found.limits
         reasons = [first.text]
         if not presenting():
-            reasons += [*(each.text for each in others), first.advice_for(Audience.PAGE)]
+            reasons += [first.advice_for(Audience.PAGE), *(each.text for each in others)]
     # An error bound on a model that does not describe the data would only mislead.
     claim = "" if found.verdict == Readiness.UNSUITABLE else f" {found.headline}."
     title = f"{found.verdict.capitalize()}.{claim}"

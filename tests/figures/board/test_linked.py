@@ -107,7 +107,7 @@ def test_a_sample_is_the_same_from_either_view(rank, image):
     np.testing.assert_allclose(
         trace(found.figure, "fitted")["y"], board.subject.fit.reconstruction[row]
     )
-    assert found.name == "site: <b>1" + (", pixel at row 4, column 8" if image else "")
+    assert found.name == "site: <b>1" + (", pixel at row 4, column 8" if image else ", sample 68")
     assert "<b>1" not in found.figure["layout"]["title"]["text"]
     cloud = screen_of(board, CLOUD)
     again = board.pointed(look, CLOUD, cloud, cloud.pixels(found.marks[CLOUD][0]))
