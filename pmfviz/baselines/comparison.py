@@ -51,9 +51,9 @@ def compare(
         Called with the share of the work that is done. If it returns False, the comparison
         ends, and the method under way gives no outcome.
 
-    Yields
-    ------
-    Outcome
+    Returns
+    -------
+    iterator of Outcome
         One for each method, as it ends: its `method`, `seconds`, `mixing` (M x r) and `sir` in dB.
         If it failed, the last two are None and `note` says why.
 
