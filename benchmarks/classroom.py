@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from protocol import finished, under_way, visiting
+from protocol import Client, finished, under_way, visiting
 
 from pmfviz.io.scenes import MAX_CELLS, MAX_DIM, MAX_SAMPLES, Scene
 
@@ -154,6 +154,7 @@ async def main(address, process):
     heavy = [explorer(address, scene) for scene in HEAVY_SCENES]
     heavy += [comparer(address), uploader(address, largest_table())]
     await lesson("Beside five heavy ones", address, server, SECONDS_BESIDE, heavy)
+    print(f"\nThe work that was waited for: {'; '.join(sorted(Client.bars))}.")
     print("\n| Ended by | Page and processor are free after | The job is gone after |")
     print("|---|---|---|")
     for how in ("Stop", "The header's Stop", "A closed tab"):

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import asynccontextmanager
+from typing import ClassVar
 from urllib.parse import parse_qs
 
 import requests
@@ -22,6 +23,8 @@ async def visiting(address, scene):
 
 
 class Client:
+    bars: ClassVar[set[str]] = set()  # the labels of all work that any visitor has waited for
+
     def __init__(self, address, socket, query):
         self.address, self.socket, self.query = address, socket, query
         self.page, self.widgets, self.errors, self.uploads = "", {}, [], []
@@ -82,6 +85,8 @@ class Client:
                 self.widgets[widget.label] = widget.id
         if element.file_uploader.id:
             self.widgets.setdefault("upload", element.file_uploader.id)
+        if element.progress.text:
+            self.bars.add(element.progress.text)
         if element.alert.format == element.alert.ERROR:
             self.errors.append(element.alert.body.replace("\\", ""))
         if reply.HasField("page_info_changed"):
