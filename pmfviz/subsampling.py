@@ -25,14 +25,17 @@ def subsample(values: Array, count: int, seed: int = 0) -> Indices:
         folded = bits >> np.uint64(29)
         folded ^= bits
         lots[block] = np.einsum("ij,ij->i", folded, folded)
-    order = np.argsort(lots)
-    lots, places = lots[order], np.arange(len(lots), dtype=np.uint64)
+    lots = _scramble(lots + np.uint64(seed))
+    ordered = np.sort(lots)
     # Equal rows need lots of their own, or they would be drawn all together or not at all.
-    fresh = np.concatenate([[True], lots[1:] != lots[:-1]])[: len(lots)]
-    repeat = places - np.maximum.accumulate(places * fresh)
-    lots = _scramble(_scramble(lots + np.uint64(seed)) + repeat)
-    drawn = np.argpartition(lots, count)[:count] if count < len(lots) else np.arange(len(lots))
-    return order[drawn[np.argsort(lots[drawn])]]
+    if (same := ordered[1:] == ordered[:-1]).any():
+        places = np.arange(len(lots), dtype=np.uint64)
+        lots[np.argsort(lots)] += places - np.maximum.accumulate(places * np.append(True, ~same))
+    lots = _scramble(lots)
+    if count >= len(lots):
+        return np.argsort(lots)
+    drawn = np.argpartition(lots, count)[:count]
+    return drawn[np.argsort(lots[drawn])]
 
 
 def some_rows(values: Array, count: int) -> Array:

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 
 from pmfviz.arrays import Array
-from pmfviz.errors import InputError, SolveError
+from pmfviz.errors import InputError
 from pmfviz.factorization.canonical import canonical_map
 from pmfviz.factorization.model import Model, Unmixed
 from pmfviz.factorization.refine import nonnegative_mixing
 from pmfviz.factorization.result import Factorization, History, Status
-from pmfviz.factorization.run import Run
+from pmfviz.factorization.run import Run, collapsed
 from pmfviz.factorization.settings import Settings
 from pmfviz.factorization.sources import unmix
 from pmfviz.geometry.polytope import Polytope
@@ -40,7 +40,7 @@ def assemble(
     run = _canonical(run, settings.offset)
     mixing, offset = run.mixing, run.offset * settings.offset
     if not np.isfinite(mixing).all():
-        raise SolveError("The fit broke down. Try another seed, or a lower rank.")
+        raise collapsed()
     lowest = mixing / prepared.scales[:, None]
     lowest = (lowest.min(axis=0) / np.abs(lowest).max(axis=0)).min()
     if run.nonnegative and lowest >= -(
@@ -175,7 +175,7 @@ def _history(run: Run, last: Array, last_intercept: Array) -> History:
     some = linear @ subspace.samples()[:, :_TRACED].cpu().numpy() + iterates[:, :, -1:]
     if subspace.prepared.cone:
         some /= np.abs(some.sum(axis=1, keepdims=True)).clip(min=1e-300)
-    volumes = np.linalg.slogdet(linear.transpose(0, 2, 1) @ linear)[1] / 2
+    volumes = np.log(np.linalg.svd(linear, compute_uv=False).clip(min=1e-300)).sum(axis=1)
     columns = np.hstack(list(some))
     squares = ((columns - run.polytope.project_columns(columns)) ** 2).sum(axis=0)
     violation = np.sqrt(squares.reshape(len(iterates), -1).mean(axis=1))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pmfviz.arrays import Array
+from pmfviz.errors import SolveError
 from pmfviz.factorization.prepare.subspace import Subspace
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.scattering.check import check_scattering
@@ -57,7 +58,15 @@ class Run:
         scales = subspace.prepared.scales
         loadings = scales[:, None] * (subspace.axes.T * subspace.spread).cpu().numpy()
         mean = scales * subspace.mean.cpu().numpy()
-        if len(subspace.axes) < len(final):
-            return np.column_stack([loadings, mean]) @ np.linalg.inv(final), np.zeros_like(mean)
-        mixing = loadings @ np.linalg.inv(final[:, :-1])
-        return mixing, mean - mixing @ final[:, -1]
+        flat = len(subspace.axes) < len(final)
+        try:
+            inverse = np.linalg.inv(final if flat else final[:, :-1])
+        except np.linalg.LinAlgError:
+            raise collapsed() from None
+        if flat:
+            return np.column_stack([loadings, mean]) @ inverse, np.zeros_like(mean)
+        return loadings @ inverse, mean - loadings @ inverse @ final[:, -1]
+
+
+def collapsed() -> SolveError:
+    return SolveError("The components collapsed into fewer. Try a lower rank, or another seed.")

@@ -12,7 +12,7 @@ from pmfviz.factorization.detmax.runs import nndsvd_sources, run_det_max
 from pmfviz.factorization.detmax.softness import BLURRED
 from pmfviz.factorization.prepare.bounds import OwnBounds
 from pmfviz.factorization.prepare.subspace import Subspace
-from pmfviz.factorization.run import Run
+from pmfviz.factorization.run import Run, collapsed
 from pmfviz.factorization.settings import Settings
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.progress import Progress, portion
@@ -135,6 +135,8 @@ def _exact_cone(
     # Samples on one ray are one point of the cut.
     keys = (points.new_tensor(rng.standard_normal(len(points))) @ points).cpu().numpy()
     rows = rows[np.sort(np.unique(keys[rows].round(10), return_index=True)[1])]
+    if len(rows) < len(points):
+        raise collapsed()
     used = points[:, subspace.prepared.tensor(rows)]
     centre = used.mean(dim=1, keepdim=True)
     axes, spread, _ = torch.linalg.svd(used - centre, full_matrices=False)

@@ -54,8 +54,11 @@ def reduce(
         far, off = _far_and_off(subspace)
         if not screened:
             break
-    doubtful = np.zeros_like(far)
-    inliers = ~prepared.blank
+    doubtful, inliers = np.zeros_like(far), ~prepared.blank
+    if count < _FEWEST_TO_SCREEN and prepared.noise != 0:
+        subspace, fill = _without_fill_rows(whole, progress)
+        far, off = _far_and_off(subspace)
+        inliers &= ~fill
     if screened:
         inliers &= ~off
         if not _vouches(subspace, far & trusted, off):
@@ -75,6 +78,20 @@ def reduce(
         doubtful=suspects,
         noise=_noise(subspace),
     )
+
+
+def _without_fill_rows(whole: Subspace, progress: Progress | None) -> tuple[Subspace, Mask]:
+    """Few samples cannot tell an outlier, unless it holds one value throughout."""
+    prepared, dim = whole.prepared, len(whole.axes)
+    values = prepared.cells.values
+    level = (values == values[:, :1]).all(axis=1) & ~prepared.blank
+    others = prepared.distinct & ~level
+    if level.any() and others.sum() > 2 * (dim + whole.centred):
+        subspace = fit_subspace(prepared, dim, whole.centred, others, progress)
+        fill = level & _far_and_off(subspace)[1]
+        if fill.any() and _explains_more(subspace, whole):
+            return subspace, fill
+    return whole, np.zeros_like(level)
 
 
 def _noise(subspace: Subspace) -> float | None:

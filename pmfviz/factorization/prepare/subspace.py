@@ -154,7 +154,7 @@ def fit_subspace(
     # A singular vector's sign is arbitrary. Tying it to the rows keeps the starts the same.
     first = whitened[:, prepared.tensor(rows[:50])]
     signs = torch.where(first @ torch.arange(1.0, 51).to(first)[: first.shape[1]] < 0, -1.0, 1.0)
-    whitened *= (signs / spectrum[:dim].clip(min=1e-300))[:, None]
+    whitened *= (signs / spectrum[:dim].clip(min=1e-30 * float(spectrum[0]) + 1e-300))[:, None]
     spare_rows, spare_columns = len(rows) - dim - centre, width - dim
     if min(spare_rows, spare_columns) <= 0:
         noise = None

@@ -81,3 +81,14 @@ def test_a_spiked_cell_does_not_buy_a_direction(spike, count, normalize):
     fit = pv.factorize(data, SIMPLEX, normalize=normalize)
     assert fit.outliers.tolist() == list(range(count))
     assert pv.spectral_angle(fit.mixing, mixing) < 1
+
+
+@pytest.mark.parametrize("normalize", [False, True])
+@pytest.mark.parametrize("fill", [65535, 0, -9999])
+def test_fill_rows_are_left_out_of_a_small_table(fill, normalize):
+    data = 20_000 * blends(count=24)[0]
+    data[:3] = fill
+    fit = pv.factorize(data, SIMPLEX, normalize=normalize)
+    clean = pv.factorize(data[3:], SIMPLEX, normalize=normalize)
+    assert fit.blank.tolist() == [0, 1, 2]
+    assert pv.spectral_angle(fit.mixing, clean.mixing) < 1
