@@ -131,7 +131,8 @@ def _names_joined(text: str, width: int) -> bytes:
         names = re.split(r"\s{2,}", line.strip())
         if len(names) == width > 1 and not any(map(is_number, names)) and '"' not in line:
             head[place] = " ".join(name.replace(" ", "\N{NO-BREAK SPACE}") for name in names)
-    return ("\n".join(head) + text[_WINDOW:]).encode()
+    joined = "\n".join(head)
+    return (text if text.startswith(joined) else joined + text[_WINDOW:]).encode()
 
 
 def _single_spaced(content: bytes) -> bytes:

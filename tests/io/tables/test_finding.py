@@ -364,6 +364,7 @@ def test_nothing_unlike_the_rest_passes_in_silence(read, content, doubt):
         ("a;b\n1,234;2,345\n3,456;987\n", "ambiguous"),
         (text(FRAME.round(2).assign(Fe="0.25"), sep=";", decimal=","), "column 'Fe' holds '0.25'"),
         (text(FRAME.assign(Fe="1.5 ± 0.1")), "column 'Fe' holds '1.5 ± 0.1'"),
+        (text(with_first(Fe=[f"{k}%" for k in range(20)])), "column 'Fe' holds '0%'"),
         ("a,b\n", "No column of numbers"),
         ("", "empty"),
     ],

@@ -111,7 +111,7 @@ def _joined(
     """
     if len(runs) == 1:
         return int(runs[0][0]), int(runs[0][-1]), [], []
-    usual = grid.values(probe(grid, runs[main], columns[0]), columns)
+    usual = grid.values(probe(grid, runs[main]), columns)
     extremes = np.array([np.fmin.reduce(usual), np.fmax.reduce(usual)])
 
     def is_like(run: Indices) -> bool:

@@ -47,7 +47,7 @@ def find_layout(
         find_heading(grid, block, layout, False if block.body[0] in kept else header)
     if transpose:
         _label_samples(grid, block, layout)
-    sample = signs.probe(grid, layout.body, block.columns[-1])
+    sample = signs.probe(grid, layout.body)
 
     sample = _settle_rows(grid, block, layout, sample, kept)
     _settle_columns(grid, layout, sample, columns, features)

@@ -76,8 +76,9 @@ class _Keys:
         if self.whole.all():  # counts of a fixed width, unless this column alone is padded
             others = self.columns.grid.text(self.columns.rows, self.columns.places[-1])
             texts = [] if any(map(_TYPED_AS_CODE.fullmatch, others)) else texts
+        # Ids may mix whole numbers with different words, as faults do not.
         worded = {text for text in texts if read_cell(text, ".")[0] == WORD} if index == 0 else ()
-        mixed = self.whole[index] and len(worded) >= signs.FEW  # as ids may be, and faults are not
+        mixed = self.whole[index] and self.sizes[index] > 0 and len(worded) >= signs.FEW
         return mixed or any(map(_TYPED_AS_CODE.fullmatch, texts))
 
     def _is_index(self, index: int) -> bool:

@@ -15,6 +15,7 @@ WILD = 10  # times the spread of the others
 APART = 100  # times the size of all other columns; units alone may differ by less
 _PROBED = 200_000  # cells, in `_PROBED_ROWS`
 _PROBED_ROWS = (50, 1_000)
+_RUN = 10
 _UNEVEN = 0.3  # of a step: rounding and jitter
 _MOSTLY = 0.75
 
@@ -35,12 +36,14 @@ SIGMA_NAME = re.compile(
 )
 
 
-def probe(grid: Grid, body: Indices, column: int) -> Indices:
+def probe(grid: Grid, body: Indices) -> Indices:
     """Some rows of the body that stand for all."""
     count = int(np.clip(_PROBED // grid.kinds.shape[1], *_PROBED_ROWS))
     if len(body) <= count:
         return body
-    return body[np.sort(subsample(grid.numbers[body, column], count))]
+    # Short runs of rows are drawn, which takes a tenth of the time.
+    runs = np.sort(subsample(np.arange(len(body) // _RUN, dtype=np.float64), count // _RUN))
+    return body[(_RUN * runs[:, None] + np.arange(_RUN)).ravel()]
 
 
 def mostly(flags: Mask) -> bool:
