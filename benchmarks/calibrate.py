@@ -1,150 +1,59 @@
 """Fit the numbers in pmfviz/diagnosis/calibration.json to simulated cases with a known answer.
 
-    python benchmarks/calibrate.py CACHE [--seeds 120] [--write]
-
-The first run diagnoses every case, in about 0.25 s each, and later runs read them from CACHE.
+The first run diagnoses every case, in about 0.3 s each; later runs read them from the cache.
 """
 
 import argparse
 import json
-from dataclasses import dataclass
 from importlib.resources import files
 
 import numpy as np
 from calibration_cases import cached_record
-from scipy.optimize import linear_sum_assignment, minimize
-from scipy.special import expit, log_expit
+from calibration_fits import RIDGE, fit_bound, fit_causes, fit_logistic, table
+from diagnosis import Outcome, compare, print_families
 
-import pmfviz as pv
-from pmfviz.arrays import unit_rows
 from pmfviz.diagnosis import estimate
+from pmfviz.diagnosis.assess import READY_FROM
 from pmfviz.diagnosis.measure import measure
-from pmfviz.diagnosis.risks import Risks, weighted_sum
+from pmfviz.diagnosis.ranks import rank_chances
+from pmfviz.diagnosis.risks import Risks
 from pmfviz.simulation.field.cases import CALIBRATED
 
 # The numbers that each cause reads. A sign says which way a number may act; "!" switches it off.
 SOURCES = {
-    "sampling": "+halves -exact +edge",
-    "blur": "+sensitivity +noise +worst_body cone",
-    "shape": "!segment +void -contact +body +slack +halves -variety reach spread outside log_dim",
-    "ends": "!solid +body +slack +halves",
+    "sampling": "+halves -exact +edge -contact log_samples cone",
+    "blur": "+sensitivity +noise +worst_body +colour cone",
+    "shape": "!segment +void +body +pile -outside -contact -support -variety +halves +slack "
+    "+correction +offset reach spread log_dim",
+    "ends": "!solid +pile -outside -variety +halves +slack spread cone",
 }
 ANGLES = {
-    "sources": "+bounding_angle +likely_angle +halves_angle",
+    "sources": "+sources_angle +sources",
+    "blur": "+sensitivity_angle",
     "noise": "+noise_angle",
-    "misfit": "+misfit_angle +colour",
+    "misfit": "+misfit_angle",
+    "baseline": "+baseline_angle",
 }
-TRUST = ("base", "plausibility", "soundness", "variety", "segment")
-# The levels of SIR at which the error is fitted, and their weights: 20 dB matters most.
-LEVELS = {
-    6: 0.3,
-    10: 0.6,
-    14: 1,
-    17: 1.5,
-    20: 3,
-    23: 1.5,
-    26: 1,
-    30: 0.7,
-    36: 0.4,
-    45: 0.3,
-    60: 0.1,
-}
-ANGLE_LEVELS = np.radians(np.geomspace(0.01, 30, 14))
-BOUND = 0.92  # a little over the promised 9 in 10, for families unlike these
+TRUST = ("base", "plausibility", "soundness", "segment")
 COVERED = 0.95  # of the true entries, by the intervals
-RIDGE = 1.0
-OFF = -30.0
+SOUND = 30  # dB
+FOLDS = 7
 
 
-@dataclass
 class Fit:
     """One fit of a case, measured and compared with the truth."""
 
-    record: object
-    dim: int
-    snapshot: object
-    rival: float
+    def __init__(self, record, dim, snapshot, rival):
+        self.record, self.dim, self.snapshot, self.rival = record, dim, snapshot, rival
+        self.measures = measure(snapshot)
+        self.numbers = estimate.numbers_of(snapshot, self.measures)
+        self.truth = compare(snapshot.mixing, record.mixing, record.sources)
 
-    def __post_init__(self):
-        record, mixing = self.record, self.snapshot.mixing
-        self.measures = measure(self.snapshot)
-        self.numbers = estimate.numbers_of(self.snapshot, self.measures)
-        self.right_rank, self.sir = mixing.shape == record.mixing.shape, -np.inf
-        if self.right_rank:
-            self.sir = pv.sir(mixing, record.mixing, record.sources)
-            cosines = unit_rows(mixing.T) @ unit_rows(record.mixing.T).T
-            angles = np.arccos(np.abs(cosines).clip(max=1))
-            match = linear_sum_assignment(angles)
-            self.angles = angles[match]
-            scale = np.sign(cosines[match]) * np.linalg.norm(mixing, axis=0)
-            self.misses = np.abs(unit_rows(record.mixing.T)[match[1]].T * scale - mixing)
+    def chances(self, weights):
+        return rank_chances(self.record.evidence, weights)
 
-
-def table(rows, names):
-    """One column for each name. Rows whose numbers are arrays count once for each entry."""
-    return np.vstack([np.column_stack(np.broadcast_arrays(*map(row.get, names))) for row in rows])
-
-
-def fit_logistic(numbers, outcomes, names, ridge):
-    def loss(weights):
-        logits = numbers @ weights
-        value = ridge * weights @ weights - log_expit(np.where(outcomes, logits, -logits)).sum()
-        return value, numbers.T @ (expit(logits) - outcomes) + 2 * ridge * weights
-
-    found = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
-    return dict(zip(names, found.round(3).tolist(), strict=True))
-
-
-def fit_causes(specs, rows, errors, levels, weights):
-    """The `Risks` under which it is likeliest that these errors lie below each level or not."""
-    words = [spec.split() for spec in specs.values()]
-    names = [[word.lstrip("+-!") for word in each] for each in words]
-    every = sorted({name for each in names for name in each})
-    numbers = table(rows, every)
-    columns = [numbers[:, [every.index(name) for name in each]] for each in names]
-    # The switches stay as they are, and the other numbers are standardised.
-    free = [np.array([word[0] != "!" for word in each]) for each in words]
-    means = [x.mean(axis=0) * mask for x, mask in zip(columns, free, strict=True)]
-    sizes = [np.where(mask, x.std(axis=0) + 1e-6, 1) for x, mask in zip(columns, free, strict=True)]
-    designs = [
-        np.column_stack([np.ones(len(x)), (x - mean) / size])
-        for x, mean, size in zip(columns, means, sizes, strict=True)
-    ]
-    below, cuts = errors[:, None] <= levels, np.cumsum([len(each) + 2 for each in words])[:-1]
-
-    def loss(flat):
-        parts = np.split(flat, cuts)
-        scores = [
-            (np.log(levels) - (x @ part[1:])[:, None]) / np.exp(part[0])
-            for x, part in zip(designs, parts, strict=True)
-        ]
-        log_below = sum(map(log_expit, scores)).clip(-500, -1e-12)
-        value = -(weights * np.where(below, log_below, np.log(-np.expm1(log_below)))).sum()
-        pull, slopes = -weights * np.where(below, 1, -1 / np.expm1(-log_below)), []
-        for x, part, score, mask in zip(designs, parts, scores, free, strict=True):
-            push, shrunk = pull * expit(-score), part[2:] * mask
-            value += RIDGE * shrunk @ shrunk
-            slopes += [[-(push * score).sum()], -x.T @ push.sum(axis=1) / np.exp(part[0])]
-            slopes[-1][1:] += 2 * RIDGE * shrunk
-        return value, np.concatenate(slopes)
-
-    limits = {"+": (0, None), "-": (None, 0), "!": (OFF, OFF)}
-    start, bounds = [], []
-    for each in words:
-        start += [-1, np.log(np.median(errors)) - 0.5]
-        start += [{"+": 0.5, "-": -0.2, "!": OFF}.get(word[0], 0) for word in each]
-        bounds += [(-1.6, 1), (None, None), *(limits.get(word[0], (None, None)) for word in each)]
-    found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
-    return {
-        cause: {
-            "base": round(float(part[1] - part[2:] @ (mean / size)), 3),
-            "spread": round(float(np.exp(part[0])), 3),
-            "weights": dict(zip(each, (part[2:] / size).round(3).tolist(), strict=True)),
-        }
-        for cause, part, each, mean, size in zip(
-            specs, np.split(found, cuts), names, means, sizes, strict=True
-        )
-    }
+    def is_chosen(self, weights):
+        return self.snapshot.polytope.dim > 1 and self.chances(weights).argmax() + 1 == self.dim
 
 
 def fit_rank(records):
@@ -157,59 +66,66 @@ def fit_rank(records):
     return fit_logistic(np.vstack(numbers), np.concatenate(outcomes), names, RIDGE / 100)
 
 
-def plausibility(weights, fit):
-    real = np.append(expit(weighted_sum(weights, fit.record.evidence)), np.zeros(fit.dim))
-    return np.prod(real[: fit.dim - 1]) * (1 - real[fit.dim - 1])
-
-
 def calibrated(records, fits):
     rank = fit_rank(records)
-    known = [fit for fit in fits if fit.right_rank and fit.snapshot.polytope.dim > 1]
-    errors = 10 ** (-np.array([fit.sir for fit in known]) / 20)
-    levels, weights = 10 ** (-np.array([*LEVELS]) / 20), np.array([*LEVELS.values()])
-    sources = fit_causes(SOURCES, [fit.numbers for fit in known], errors, levels, weights)
-    risks = {id(fit): Risks.of(sources, fit.numbers) for fit in fits}
-    rows = [estimate.angle_numbers(fit.measures, fit.numbers, risks[id(fit)]) for fit in known]
-    angles = fit_causes(ANGLES, rows, np.concatenate([f.angles for f in known]), ANGLE_LEVELS, 0.3)
+    known = [fit for fit in fits if fit.truth and fit.snapshot.polytope.dim > 1]
+    numbers = [fit.numbers for fit in known]
+    sources = fit_causes(SOURCES, numbers, np.array([fit.truth.sir for fit in known]))
+    rows = [estimate.angle_numbers(f.measures, Risks.of(sources, f.numbers)) for f in known]
+    true_angles = np.concatenate([fit.truth.angles for fit in known])
+    angles = fit_bound(ANGLES, rows, true_angles.clip(min=estimate.SMALLEST_ANGLE))
     needed = []
     for fit, row in zip(known, rows, strict=True):
-        bound = Risks.of(angles, row).quantile(BOUND).clip(estimate.SMALLEST_ANGLE, np.pi / 2)
-        ratios = fit.misses / estimate.half_widths(fit.snapshot, fit.measures, bound).clip(1e-300)
-        needed.append(np.quantile(ratios, np.linspace(0.025, 0.975, 20)))
-    chosen = [fit for fit in fits if fit.dim == likeliest(rank, fit)]
-    rows = [estimate.rank_numbers(f.numbers, risks[id(f)], plausibility(rank, f)) for f in chosen]
-    right = np.array([fit.right_rank for fit in chosen])
-    sound = [fit.numbers for fit in known if fit.sir > 30]
-    used = sorted({name for cause in sources.values() for name in cause["weights"]})
+        widths = estimate.half_widths(fit.snapshot, fit.measures, estimate.bound(angles, row))
+        ratios = fit.truth.misses / widths.clip(min=1e-300)
+        needed.append(np.quantile(ratios, np.linspace(0.01, 0.99, 50)))
+    chosen = [fit for fit in fits if fit.is_chosen(rank)]
+    rows = [
+        estimate.rank_numbers(f.numbers, Risks.of(sources, f.numbers), f.chances(rank).max())
+        for f in chosen
+    ]
+    right = np.array([fit.truth is not None for fit in chosen])
+    usual = np.median(table([f.numbers for f in known if f.truth.sir > SOUND], numbers[0]), axis=0)
     return {
         "rank": rank,
         "sources": sources,
         "angles": angles,
         "trust": fit_logistic(table(rows, TRUST), right, TRUST, RIDGE / 10),
-        "bound": BOUND,
         "interval": round(float(np.quantile(needed, COVERED)), 3),
-        "usual": dict(
-            zip(used, np.median(table(sound, used), axis=0).round(3).tolist(), strict=True)
-        ),
+        "usual": dict(zip(numbers[0], usual.round(3).tolist(), strict=True)),
     }
 
 
-def likeliest(weights, fit):
-    real = expit(weighted_sum(weights, fit.record.evidence))
-    return int((np.cumprod(np.append(1, real)) * np.append(1 - real, 1)).argmax()) + 1
-
-
-def load(cache, seeds):
-    found = (cached_record(cache, family, seed) for seed in range(seeds) for family in CALIBRATED)
-    records = [record for record in found if record]
-    return records, [Fit(each, dim, *fit) for each in records for dim, fit in each.fits.items()]
+def left_out(records, fits):
+    """The outcomes of each family, under a calibration without it and two others."""
+    outcomes = {family: [] for family in CALIBRATED}
+    for fold in (CALIBRATED[first::FOLDS] for first in range(FOLDS)):
+        numbers = calibrated(
+            [record for record in records if record.family not in fold],
+            [fit for fit in fits if fit.record.family not in fold],
+        )
+        for fit in fits:
+            if fit.record.family in fold and fit.is_chosen(numbers["rank"]):
+                found = estimate.estimate(fit.snapshot, fit.measures, numbers)
+                trust = estimate.rank_trust(found, fit.chances(numbers["rank"]).max(), numbers)
+                confidence = found.risks.chance_below(estimate.RIGHT) * trust * (1 - fit.rival)
+                outcome = Outcome.of(
+                    confidence >= READY_FROM, found.error, found.intervals, fit.truth
+                )
+                outcomes[fit.record.family].append(outcome)
+    return {family: found for family, found in outcomes.items() if found}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cache", help="a folder for the measured cases")
-    parser.add_argument("--seeds", type=int, default=120, help="cases of each family")
+    parser.add_argument("--seeds", type=int, default=100, help="cases of each family")
+    parser.add_argument("--check", action="store_true", help="print the families left out in turn")
     options = parser.parse_args()
-    numbers = calibrated(*load(options.cache, options.seeds))
+    cases = [(family, seed) for seed in range(options.seeds) for family in CALIBRATED]
+    records = [record for case in cases if (record := cached_record(options.cache, *case))]
+    fits = [Fit(each, dim, *fit) for each in records for dim, fit in each.fits.items()]
     target = files("pmfviz.diagnosis").joinpath("calibration.json")
-    target.write_text(json.dumps(numbers, indent=1) + "\n")
+    target.write_text(json.dumps(calibrated(records, fits), indent=1) + "\n")
+    if options.check:
+        print_families(left_out(records, fits))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from diagnosis import needed_word
 
 import pmfviz as pv
 from pmfviz.diagnosis import select
@@ -58,12 +59,6 @@ def measured(family, seed):
     return Record(
         family, seed, case.traits, dim, visible, spectrum.evidence, fits, case.mixing, sources
     )
-
-
-def needed_word(case):
-    """No data tells a square from a diamond, so the user has to."""
-    square = case.polytope.dim == 2 and case.polytope.name in ("antisparse", "sparse")
-    return case.polytope.name if square else None
 
 
 def is_visible(case):

@@ -12,6 +12,7 @@ from pmfviz.diagnosis.findings import Finding, Readiness
 from pmfviz.diagnosis.measure import measure, standard_errors
 from pmfviz.diagnosis.notes import stray_column
 from pmfviz.diagnosis.result import Hypothesis
+from pmfviz.diagnosis.risks import calibration
 from pmfviz.diagnosis.select import Choice, is_identifiable
 from pmfviz.diagnosis.snapshot import Snapshot
 from pmfviz.diagnosis.spectrum import Spectrum
@@ -43,7 +44,9 @@ class Assessment:
         return self.choice.candidate.polytope.dim
 
     def trust(self, plausibility: float) -> float:
-        return plausibility if self.rank == 1 else rank_trust(self.estimate, plausibility)
+        if self.rank == 1:
+            return plausibility
+        return rank_trust(self.estimate, plausibility, calibration())
 
     def chance_below(self, error: float) -> float:
         """One component has nothing to be mixed up with."""
@@ -56,7 +59,7 @@ def assess(
     chosen = choice.candidate
     fit, snapshot = study.fit(chosen, progress)
     measures = measure(snapshot)
-    found = estimate(snapshot, measures)
+    found = estimate(snapshot, measures, calibration())
     doubts: list[Doubt] = []
     if choice.rival is not None:
         doubts.append((choice.rival_chance, explain.rival(chosen, choice.rival)))
@@ -64,6 +67,8 @@ def assess(
         doubts.append((_EVEN, explain.not_identifiable()))
     elif not fit.converged:
         doubts.append((_EVEN, explain.not_converged(fit)))
+    if chosen.polytope.dim == 1:
+        doubts.append((_EVEN, explain.one_component()))
     spread = snapshot.amounts.std(axis=0)
     if stray := stray_column(fit.mixing / fit.scales[:, None], spread, names):
         doubts.append((_EVEN, stray))

@@ -140,7 +140,7 @@ def _diagnosis(
     spare = dim - chosen.polytope.dim
     chances = {k - spare: chance for k, chance in enumerate(spectrum.chances, 1) if k > spare}
     others = [] if rank else select.other_ranks(study, chosen, chances)
-    ends = np.linspace(0.3, 1, len(others) + 2)
+    ends = np.linspace(0.3, 1, len(others) + 2).tolist()
     best = assess(study, choice, names, portion(progress, *ends[:2]))
     assessments = [best]
     for other, start, end in zip(others, ends[1:], ends[2:], strict=False):
@@ -166,7 +166,9 @@ def _diagnosis(
 
 def _after_the_fit(chances: dict[int, float], best: Assessment, given: bool) -> dict[int, float]:
     """The other ranks share what the best fit, and the user's word, leave of the chance."""
-    trust = best.trust(chances.get(best.rank, 0.0))
+    before = chances.get(best.rank, 0.0)
+    # A poor fit lowers its own confidence, and makes no other rank likelier than this one.
+    trust = max(best.trust(before), min(before, 0.5))
     if given:
         trust = _USERS_WORD * trust / (_USERS_WORD * trust + 1 - trust)
     rest = sum(chance for rank, chance in chances.items() if rank != best.rank) + 1e-300

@@ -8,13 +8,13 @@ from scipy.special import expit, logit
 
 from pmfviz.arrays import Array, unit_rows
 from pmfviz.diagnosis.measure import Measures, leanings, standard_errors
-from pmfviz.diagnosis.risks import Numbers, Risks, calibration, weighted_sum
+from pmfviz.diagnosis.risks import Numbers, Risks, weighted_sum
 from pmfviz.diagnosis.snapshot import Snapshot
-from pmfviz.factorization.result import Status
 
 RIGHT = 0.1  # the relative error at an SIR of 20 dB
 USELESS = 10**-0.5  # and at 10 dB
 BOUND = 0.9  # the chance that a bound holds
+_WIDE_CONTACT = 0.4
 SMALLEST_ANGLE = np.radians(0.01)  # the calibration tells no smaller ones apart
 
 
@@ -29,15 +29,13 @@ class Estimate:
     intervals: tuple[Array, Array]
 
 
-def estimate(fit: Snapshot, found: Measures) -> Estimate:
+def estimate(fit: Snapshot, found: Measures, calibrated: Numbers) -> Estimate:
     numbers = numbers_of(fit, found)
-    risks = Risks.of(calibration()["sources"], numbers)
-    causes = calibration()["angles"]
-    angles = Risks.of(causes, angle_numbers(found, numbers, risks)).quantile(calibration()["bound"])
-    angles = angles.clip(SMALLEST_ANGLE, np.pi / 2)
+    risks = Risks.of(calibrated["sources"], numbers)
+    angles = bound(calibrated["angles"], angle_numbers(found, risks))
     # A corner moves by as much of its edges as its profile takes in of the others.
     relative = np.minimum(angles / (found.angles.lever + 1e-300), 2 * risks.quantile(BOUND))
-    widths = calibration()["interval"] * half_widths(fit, found, angles)
+    widths = calibrated["interval"] * half_widths(fit, found, angles)
     intervals = fit.mixing - widths, fit.mixing + widths
     if fit.nonnegative:
         intervals = intervals[0].clip(min=0), intervals[1]
@@ -49,19 +47,18 @@ def numbers_of(fit: Snapshot, found: Measures) -> dict[str, float]:
     shape, dim = found.outline, fit.polytope.affine_dim
     numbers = {
         "halves": _log(found.halves, 1e-4),
-        "worst_half": _log(found.worst_half, 1e-2),
         "sensitivity": _log(found.sensitivity, 1e-3),
         "correction": _log(found.correction, 1e-2),
         "slack": _log(found.slack, 3e-3),
         "noise": _log(_rms(found.noise), 1e-3),
         "colour": _log(found.colour, 1, 10),
-        "closeness": _log(found.closeness, 1e-2),
-        "tip": _log(_rms(shape.tip), 1e-3, 3),
         "edge": _log(_rms(shape.edge), 1e-3, 3),
         "body": _log(_rms(shape.body), 1e-2, 3),
         "worst_body": _log(shape.body.max(), 1e-2, 3),
         "contact": _log(shape.contact.min(), 0.03, 2),
         "void": shape.void.max().clip(-0.1, 0.7),
+        "pile": _log((shape.shell / (shape.body + 1e-2)).max(), 0.1),
+        "support": _log(shape.support.mean(), 0.3, 4),
         "reach": np.clip(shape.reach, 0, 1.5),
         "spread": _log(shape.spread, 0.1, 2),
         "variety": _log(shape.variety, 0.02),
@@ -70,26 +67,32 @@ def numbers_of(fit: Snapshot, found: Measures) -> dict[str, float]:
         "log_samples": _log(fit.count, 10, 5000),
         "segment": dim == 1,
         "solid": dim > 1,
-        # Any two samples fit a segment exactly.
-        "exact": fit.exact and dim > 1,
+        # Any two samples fit a segment exactly, and a curve often fits a simplex.
+        "exact": fit.exact and dim > 1 and shape.contact.min() > _WIDE_CONTACT,
         "cone": fit.cone,
         "offset": fit.offset,
-        "gaps": 1 - fit.seen,
-        "starts_disagree": fit.status == Status.STARTS_DISAGREE,
-        "no_spare": not len(fit.discarded),
     }
     return {name: float(number) for name, number in numbers.items()}
 
 
-def angle_numbers(found: Measures, numbers: Numbers, risks: Risks) -> dict[str, Any]:
+def angle_numbers(found: Measures, risks: Risks) -> dict[str, Any]:
     """With one entry for each component."""
-    angles = {f"{name}_angle": angle for name, angle in vars(found.angles).items()}
-    for name, chance in (("likely_angle", 0.5), ("bounding_angle", BOUND)):
-        angles[name] = found.angles.lever * min(1.0, float(risks.quantile(chance)))
-    return {
-        **numbers,
-        **{name: _log(angle, SMALLEST_ANGLE / 3, 3) for name, angle in angles.items()},
+    relative, angles = min(1.0, float(risks.quantile(BOUND))), found.angles
+    turns = {
+        "sources_angle": np.arctan(angles.lever * relative),
+        "sensitivity_angle": angles.sensitivity,
+        "noise_angle": angles.noise,
+        "misfit_angle": angles.misfit,
+        "baseline_angle": angles.baseline,
     }
+    logs = {name: _log(angle, SMALLEST_ANGLE / 30, 3) for name, angle in turns.items()}
+    return logs | {"sources": _log(relative, 1e-6)}
+
+
+def bound(terms: Numbers, numbers: Numbers) -> Array:
+    """In radians: the root sum of squares of what each cause can turn a profile by."""
+    logs = [term["base"] + weighted_sum(term["weights"], numbers) for term in terms.values()]
+    return np.linalg.norm(np.exp(logs), axis=0).clip(SMALLEST_ANGLE, np.pi / 2)
 
 
 def rank_numbers(numbers: Numbers, risks: Risks, plausibility: float) -> dict[str, float]:
@@ -99,10 +102,10 @@ def rank_numbers(numbers: Numbers, risks: Risks, plausibility: float) -> dict[st
     return {**numbers, **logits, "base": 1.0}
 
 
-def rank_trust(found: Estimate, plausibility: float) -> float:
+def rank_trust(found: Estimate, plausibility: float, calibrated: Numbers) -> float:
     """The chance that the rank is right, now that its fit has been seen."""
     numbers = rank_numbers(found.numbers, found.risks, plausibility)
-    return float(expit(weighted_sum(calibration()["trust"], numbers)))
+    return float(expit(weighted_sum(calibrated["trust"], numbers)))
 
 
 def half_widths(fit: Snapshot, found: Measures, angles: Array) -> Array:

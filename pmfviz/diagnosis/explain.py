@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from pmfviz.diagnosis.candidate import Candidate
-from pmfviz.diagnosis.estimate import BOUND, RIGHT, Estimate
+from pmfviz.diagnosis.estimate import RIGHT, Estimate
 from pmfviz.diagnosis.findings import Code, Finding, Marks, Readiness
 from pmfviz.diagnosis.measure import Measures
 from pmfviz.diagnosis.result import MAX_DIAGNOSED_RANK
@@ -20,16 +20,18 @@ from pmfviz.geometry.polytope import Polytope
 
 READY, RISKY, UNSUITABLE = Readiness
 
-_NEGLIGIBLE = 1e-3  # a relative error, of 60 dB
+_SLIGHT = 0.01  # with less risk than this, only the noise is left to limit a fit
+_TRACE = 1e-3  # of a source's variation: less noise is none
+
 # What each of the calibration's numbers speaks of.
 _SUBJECTS = {
-    Code.UNSTABLE: ("halves", "worst_half"),
+    Code.UNSTABLE: ("halves",),
     Code.BLURRED_EDGE: ("sensitivity",),
     Code.NOISE: ("noise",),
-    Code.BARE_FACET: ("tip", "edge", "body", "worst_body"),
+    Code.BARE_FACET: ("edge", "body", "worst_body", "pile"),
     Code.EMPTY_CORNER: ("void",),
-    Code.NO_FACETS: ("contact", "variety"),
-    Code.MISFIT: ("colour", "closeness"),
+    Code.NO_FACETS: ("contact", "support", "variety"),
+    Code.MISFIT: ("colour",),
 }
 
 
@@ -38,12 +40,11 @@ def causes(estimate: Estimate, found: Measures, polytope: Polytope) -> list[tupl
 
     A cause's risk is shared among its numbers by how far each is from a sound fit's.
     """
-    bound = float(estimate.risks.quantile(BOUND))
-    if bound < _NEGLIGIBLE:
-        return []
-    level, usual = min(RIGHT, bound), calibration()["usual"]
+    if estimate.risks.chance_below(RIGHT) > 1 - _SLIGHT:
+        return [(0.0, _cause(Code.NOISE, found, polytope))] if found.noise.max() > _TRACE else []
     risks: dict[Code, float] = defaultdict(float)
-    for name, chance in estimate.risks.chances_below(level).items():
+    usual = calibration()["usual"]
+    for name, chance in estimate.risks.chances_below(RIGHT).items():
         weights = calibration()["sources"][name]["weights"]
         excess = {key: weights[key] * (estimate.numbers[key] - usual[key]) for key in weights}
         blame = {
@@ -55,9 +56,8 @@ def causes(estimate: Estimate, found: Measures, polytope: Polytope) -> list[tupl
             blame = {Code.OPEN_ENDS: 1.0}
         for code, part in blame.items():
             risks[code] += (1 - chance) * part / sum(blame.values())
-    scale = (1 - estimate.risks.chance_below(RIGHT)) / (1 - estimate.risks.chance_below(level))
     ranked = sorted(risks, key=lambda code: -risks[code])
-    return [(float(scale * risks[code]), _cause(code, found, polytope)) for code in ranked]
+    return [(float(risks[code]), _cause(code, found, polytope)) for code in ranked]
 
 
 def _cause(code: Code, found: Measures, polytope: Polytope) -> Finding:
@@ -156,6 +156,11 @@ def not_converged(fit: Factorization) -> Finding:
     return Finding(Code.NOT_CONVERGED, RISKY, text, "Try a lower rank {rank}, or another polytope.")
 
 
+def one_component() -> Finding:
+    text = "Only one component stands above the noise, so there is nothing to separate."
+    return Finding(Code.NO_STRUCTURE, RISKY, text, "If you know the rank, give it {rank}.")
+
+
 def not_fitted(error: Exception) -> Finding:
     return Finding(Code.NOT_FITTED, RISKY, f"No verdict was reached. {error}")
 
@@ -166,7 +171,7 @@ def no_model(dim: int) -> Finding:
         text = f"The rank is about {dim}. Only ranks up to {MAX_DIAGNOSED_RANK} are diagnosed."
         advice = "Factorize it directly, and compare several seeds."
         return Finding(Code.RANK_PAST_LIMIT, RISKY, text, advice)
-    text = "The samples differ by nothing that stands above their noise, but perhaps in brightness."
+    text = "The samples differ by nothing that stands above their noise."
     return Finding(Code.NO_STRUCTURE, UNSUITABLE, text, "If you know the rank, give it {rank}.")
 
 

@@ -11,7 +11,8 @@ from pmfviz.diagnosis.snapshot import Snapshot
 from pmfviz.factorization.scores import sir
 
 _SHARP = 0.1  # of the MVIE's radius: a sample with less noise than this always helps the outline
-_BASELINE = 1e-4  # of the largest entry of the mixing
+_ZERO = 1e-4  # of the largest entry of the mixing
+_FLOOR = 0.05  # the share of a profile's entries that noise may have taken below its floor
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,16 +21,15 @@ class Angles:
 
     - `lever`: what a relative error of 1 in the sources would turn it by.
     - `noise`, `misfit`: what those can turn it by, out of the subspace.
-    - `halves`, `sensitivity`: what the variants of the fit turned it by.
-    - `slack`: how far it could move outwards and stay nonnegative.
+    - `baseline`: what noise with a mean could have turned it by, as far as it has a floor.
+    - `sensitivity`: what less weight on the volume turned it by.
     """
 
     lever: Array
     noise: Array
     misfit: Array
-    halves: Array
+    baseline: Array
     sensitivity: Array
-    slack: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,18 +42,15 @@ class Measures:
     - `slack`: the change that nonnegativity leaves room for; 1 if the mixing is signed.
     - `noise`: of each source, over its standard deviation.
     - `misfit`: the share of the norm that is left, and `colour` how far that is from white.
-    - `closeness`: the largest singular value that is left, over the last that is kept.
     """
 
     halves: float
-    worst_half: float
     sensitivity: float
     correction: float
     slack: float
     noise: Array
     misfit: float
     colour: float
-    closeness: float
     outline: Outline
     angles: Angles
 
@@ -70,31 +67,30 @@ def measure(fit: Snapshot) -> Measures:
     rest = fit.discarded / fit.kept[0]
     return Measures(
         halves=float(np.median(halves)),
-        worst_half=max(halves),
         sensitivity=change(*fit.sensitivity[::-1]) if fit.sensitivity else 0.0,
         correction=change(fit.mixing, fit.solved),
         slack=1.0 if room is None else min(1.0, float(np.linalg.norm(room)) / len(room) ** 0.5),
         noise=np.linalg.norm(fit.noise * fit.noise_map, axis=1) / spread,
         misfit=float(np.linalg.norm(rest) / np.linalg.norm([*fit.kept / fit.kept[0], *rest])),
         colour=_colour(rest, len(fit.mixing), fit.count),
-        closeness=float(rest[0] * fit.kept[0] / fit.kept[-1]) if len(rest) else 0.0,
-        outline=outline(_sharp_sources(fit), fit.polytope),
-        angles=_angles(fit, spread, room),
+        outline=_outline(fit),
+        angles=_angles(fit, spread),
     )
 
 
-def _sharp_sources(fit: Snapshot) -> Array:
+def _outline(fit: Snapshot) -> Outline:
     """Without the rows that are far noisier than most, as a cone's dim ones are."""
     noise = np.linalg.norm(fit.noise * fit.noise_map.T @ fit.polytope.frame.dual, 2)
-    return fit.unmixed[fit.precision >= min(noise / _SHARP, np.quantile(fit.precision, 0.75) / 2)]
+    sharp = fit.precision >= min(noise / _SHARP, np.quantile(fit.precision, 0.75) / 2)
+    usual = float(noise / max(np.median(fit.precision[sharp]), 1e-300))
+    return outline(fit.unmixed[sharp], fit.polytope, min(usual, _SHARP))
 
 
 def _room(mixing: Array) -> Array:
     """Entry (k, j) is how much of profile j can be taken from profile k."""
-    raised = mixing + _BASELINE * mixing.max()
-    return np.array([(column[:, None] / raised).min(axis=0) for column in raised.T]) - np.eye(
-        mixing.shape[1]
-    )
+    raised = mixing + _ZERO * mixing.max()
+    room = np.array([(column[:, None] / raised).min(axis=0) for column in raised.T])
+    return room - np.eye(len(room))
 
 
 def _colour(rest: Array, features: int, count: int) -> float:
@@ -122,7 +118,7 @@ def standard_errors(fit: Snapshot) -> Array:
     return np.outer(fit.scales, np.sqrt(inverse.diagonal() / fit.count) / size)
 
 
-def _angles(fit: Snapshot, spread: Array, room: Array | None) -> Angles:
+def _angles(fit: Snapshot, spread: Array) -> Angles:
     (features, rank), unit = fit.mixing.shape, fit.kept[0]
     turns = np.linalg.norm(leanings(fit, spread), axis=2)
     lever = np.linalg.norm(turns, axis=1) / max(1, rank - 1) ** 0.5
@@ -130,16 +126,25 @@ def _angles(fit: Snapshot, spread: Array, room: Array | None) -> Angles:
     gains = np.linalg.norm(standard_errors(fit) * (unit / size), axis=0) / features**0.5
     gains /= np.linalg.norm(fit.mixing / size, axis=0) + 1e-300
     rest = fit.discarded / unit
-    halves = [_matched_angles(half, fit.mixing) for half in fit.halves] or [np.ones(rank)]
     softer = [_matched_angles(each, fit.mixing) for each in fit.sensitivity[1:]] or [np.zeros(rank)]
     return Angles(
         lever=lever,
         noise=gains * np.linalg.norm(rest),
         misfit=gains * fit.count**0.5 * rest[:1].sum(),
-        halves=np.median(halves, axis=0),
+        baseline=_baseline_angles(fit),
         sensitivity=softer[0],
-        slack=lever if room is None else np.minimum(lever, np.linalg.norm(room * turns, axis=1)),
     )
+
+
+def _baseline_angles(fit: Snapshot) -> Array:
+    """Such noise does not average out. It lifts every profile, by about its own size."""
+    if not fit.nonnegative:
+        return np.zeros(fit.mixing.shape[1])
+    level = np.linalg.norm(fit.discarded / fit.kept[0]) * fit.kept[0] / len(fit.scales) ** 0.5
+    usual = np.linalg.lstsq(fit.amounts, np.ones(len(fit.amounts)))[0].clip(min=0)
+    floors = np.quantile(fit.mixing / fit.scales[:, None], _FLOOR, axis=0)
+    lowered = fit.mixing - np.outer(fit.scales, np.minimum(floors, level * usual))
+    return _matched_angles(lowered, fit.mixing)
 
 
 def _matched_angles(other: Array, mixing: Array) -> Array:

@@ -13,8 +13,10 @@ from pmfviz.subsampling import subsample
 from pmfviz.tolerances import VERDICT
 
 # Shares of the samples that a facet would have, if they were dealt out evenly to all facets.
-_OUTERMOST, _NEAR, _TOUCHING, _BODY = 0.005, 0.04, 0.1, 0.4
+_OUTERMOST, _NEAR, _TOUCHING, _SHELL, _BODY = 0.005, 0.04, 0.1, 0.2, 0.4
 _COVERED = 600
+_COUNTED_FACETS = 16
+_ON_FACET, _SAME_SPOT = 0.02, 0.25  # radii of the MVIE, beyond the noise
 _DESCENDED = 5_000
 _MOST_CELLS = 2_000_000  # samples times facets or corners
 
@@ -23,9 +25,10 @@ _MOST_CELLS = 2_000_000  # samples times facets or corners
 class Outline:
     """Depths below a facet are in standard deviations of the samples across it.
 
-    For each facet: `tip` is the depth that its few outermost samples span, `edge` that of the
-    outermost 4%, and `body` that of 40%; all are small where samples pile up on it. `contact` is
-    how widely the nearest ones spread along it, in its narrowest direction, relative to all.
+    For each facet: `edge` is the depth that the outermost 4% of its samples span, `shell` that of
+    20% and `body` that of 40%; all are small where samples pile up on it. `contact` is how widely
+    the nearest ones spread along it, in its narrowest direction, relative to all. `support` is the
+    number of separate places where samples lie on it, over the number that any facet needs.
 
     For each corner: `void` is the share of the way to the far side that holds no sample.
 
@@ -34,9 +37,10 @@ class Outline:
     that cover the cloud: little for a curve or a few groups. `outside` is a share of the samples.
     """
 
-    tip: Array
     edge: Array
     body: Array
+    shell: Array
+    support: Array
     contact: Array
     void: Array
     reach: float
@@ -45,8 +49,8 @@ class Outline:
     outside: float
 
 
-def outline(sources: Array, polytope: Polytope) -> Outline:
-    """`sources` are unprojected, and in a random order."""
+def outline(sources: Array, polytope: Polytope, noise: float) -> Outline:
+    """`sources` are unprojected, and in a random order. `noise` is in radii of the MVIE."""
     frame, dim = polytope.ellipsoid.frame, polytope.affine_dim
     facets, corners = polytope.local_facets, frame.to_local(polytope.vertices)
     sources = sources[: max(_COVERED, _MOST_CELLS // max(len(facets), len(corners)))]
@@ -63,9 +67,10 @@ def outline(sources: Array, polytope: Polytope) -> Outline:
     reach = (local @ corners.T).max(axis=0) / lengths
     far_side = (corners @ corners.T).min(axis=0) / lengths
     return Outline(
-        tip=span(0, 2 * dim + 2),
         edge=span(_OUTERMOST * fair, max(2, _NEAR * fair)),
         body=span(_OUTERMOST * fair, max(3, _BODY * fair)),
+        shell=span(_OUTERMOST * fair, max(3, _SHELL * fair)),
+        support=_spots(local, depths[:, :_COUNTED_FACETS], noise) / dim,
         contact=_narrowest(white[order[: max(3 * dim, int(_TOUCHING * fair))].T]),
         void=(lengths - reach) / (lengths - far_side),
         reach=float(reach.min()),
@@ -89,6 +94,17 @@ def _narrowest(patches: Array) -> Array:
         return np.ones(len(patches))
     centred = patches - patches.mean(axis=1, keepdims=True)
     return np.sqrt(np.linalg.eigvalsh(centred.mT @ centred)[:, 1].clip(min=0) / patches.shape[1])
+
+
+def _spots(local: Array, depths: Array, noise: float) -> Array:
+    """For each facet, the number of separate places at which samples lie on it."""
+    counts = np.zeros(depths.shape[1])
+    for facet, depth in enumerate(depths.T):
+        left = local[depth < _ON_FACET + noise][:_COVERED]
+        while len(left) and counts[facet] < 4 * local.shape[1]:
+            left = left[np.linalg.norm(left - left[0], axis=1) > _SAME_SPOT + 5 * noise]
+            counts[facet] += 1
+    return counts
 
 
 def _variety(white: Array) -> float:

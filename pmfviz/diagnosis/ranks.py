@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from pmfviz.arrays import Array, unit_rows
-from pmfviz.diagnosis.risks import Numbers, calibration, weighted_sum
+from pmfviz.diagnosis.risks import Numbers, weighted_sum
 
 MOST_DIRECTIONS = 40
 _GAPS = (1.3, 2.0, 3.0, 6.0, 30.0)  # a gap's worth is linear in its logarithm between these
@@ -17,9 +17,9 @@ _LONG_TAIL = 4  # fewer equal values may as well be sources of equal strength
 _SURE = 5.0  # standard deviations
 
 
-def rank_chances(evidence: Numbers) -> Array:
+def rank_chances(evidence: Numbers, weights: Numbers) -> Array:
     """Entry k - 1 is the chance of k directions: each is signal, and the next is not."""
-    real = expit(weighted_sum(calibration()["rank"], evidence))
+    real = expit(weighted_sum(weights, evidence))
     return np.cumprod(np.append(1, real)) * np.append(1 - real, 1)
 
 

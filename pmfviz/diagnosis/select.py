@@ -67,7 +67,8 @@ def other_ranks(study: Study, chosen: Candidate, chances: dict[int, float]) -> l
     """The same kind of model at the plausible ranks; on a small table, at one in any case."""
     name, lowest = chosen.polytope.name, 2 if chosen.polytope.name == "simplex" else 1
     ranks = sorted(set(chances) - {chosen.polytope.dim}, key=lambda rank: -chances[rank])
-    ranks = [rank for rank in ranks if lowest <= rank <= MAX_DIAGNOSED_RANK]
+    highest = min(MAX_DIAGNOSED_RANK, chosen.polytope.dim + _OTHER_RANKS)
+    ranks = [rank for rank in ranks if lowest <= rank <= highest]
     plausible = [rank for rank in ranks[:_OTHER_RANKS] if chances[rank] >= _PLAUSIBLE]
     if not plausible and study.table.values.size <= _SMALL:
         plausible = [rank for rank in ranks if abs(rank - chosen.polytope.dim) == 1][:1]

@@ -8,6 +8,7 @@ import numpy as np
 from pmfviz.arrays import Array, Indices, Mask, unit_rows
 from pmfviz.diagnosis.ranks import rank_chances, rank_evidence
 from pmfviz.diagnosis.result import MAX_DIAGNOSED_RANK
+from pmfviz.diagnosis.risks import calibration
 from pmfviz.diagnosis.study import Study, scores_of
 from pmfviz.errors import InputError
 from pmfviz.factorization.observations import Observations
@@ -17,6 +18,7 @@ from pmfviz.factorization.prepare.subspace import Subspace, fit_subspace
 _DIRECTIONS = MAX_DIAGNOSED_RANK + 2  # one for an offset, and one to compare with
 _WHOLE_ROWS = 60, 0.2  # so many rows without a gap, and this share of all, stand for the table
 _FILLED = 0.6  # of a row's values: no more directions than that can be fitted to fill its gaps
+_INVENTED = 0.5  # a direction that fades to this share without help was not in the data
 _FEW = 20  # times the usual row's leverage
 _ALONE = 0.8  # the leverage of a row that has a direction to itself
 _SETTLED = 0.8
@@ -36,7 +38,7 @@ class Spectrum:
     @cached_property
     def chances(self) -> Array:
         """Entry k - 1 is the chance that the signal has k directions."""
-        return rank_chances(self.evidence)
+        return rank_chances(self.evidence, calibration()["rank"])
 
     def misfit(self, dim: int) -> float:
         """The share of the norm that `dim` directions leave."""
@@ -72,20 +74,32 @@ def _merit(spectrum: Spectrum) -> float:
 def _spectrum(study: Study, trusted: Mask, repeated_columns: int) -> Spectrum:
     """A gap that one weighting hides, another may show."""
     subspaces = [_leading(study, each, trusted) for each in study.weightings]
+    if subspaces[0].prepared.cells.even:
+        return _read(subspaces, repeated_columns, None)
+    found = _read(subspaces, repeated_columns, len(subspaces[0].axes))
+    # Filling from too many directions can invent one. A true one shows without any help.
+    while 1 < (dim := int(found.chances.argmax()) + 1) <= len(subspaces[0].axes):
+        subspaces = [_leading(study, each, trusted, dim - 1) for each in study.weightings]
+        if subspaces[0].spectrum[dim - 1] > _INVENTED * found.values[dim - 1]:
+            break
+        found = _read(subspaces, repeated_columns, None)
+    return found
+
+
+def _read(subspaces: list[Subspace], repeated_columns: int, filled: int | None) -> Spectrum:
     first = subspaces[0]
     rank = max(1, min(each.numerical_rank() for each in subspaces))
     spectra = np.array([(each.spectrum[:rank] / each.spectrum[0]).numpy() for each in subspaces])
     scores = scores_of(first)[:, :rank] / float(first.spectrum[0])
     shape = len(first.rows), max(rank, len(first.mean) - repeated_columns)
-    filled = None if first.prepared.cells.even else len(first.axes)
     evidence = rank_evidence(spectra, scores[:_PROBED], shape, filled)
     return Spectrum(first.spectrum.numpy(), rank, evidence, first.rows, scores)
 
 
-def _leading(study: Study, prepared: Prepared, trusted: Mask) -> Subspace:
+def _leading(study: Study, prepared: Prepared, trusted: Mask, most: int = _DIRECTIONS) -> Subspace:
     prepared, trusted = _without_gaps(prepared, trusted & prepared.distinct)
     count, width = int(trusted.sum()), prepared.cells.values.shape[1]
-    dim = min(_DIRECTIONS, count, width)
+    dim = min(most, count, width)
     if not prepared.cells.even:
         seen = min(np.median(np.isfinite(prepared.probe()).sum(axis=1)), count)
         dim = min(dim, max(1, int(_FILLED * seen)))

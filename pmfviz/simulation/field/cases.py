@@ -84,6 +84,9 @@ def field_case(family: str, seed: int) -> Case:
     snr = rng.triangular(12, 36, 65)
     data = instruments.with_misfit(rng, misfit, sources, mixing)
     data = instruments.with_noise(rng, noise, data, snr)
+    bias = rng.spawn(1)[0]
+    if nonnegative and noise != "none" and happens(bias, 0.2):
+        data, noise = instruments.with_bias(bias, data, sources @ mixing.T), f"biased {noise}"
     offset = shape.name in NAMES[:2] and happens(rng, 0.3)
     if offset:
         data += 2 * data.std() * rng.standard_normal(len(mixing))

@@ -48,6 +48,12 @@ def with_noise(rng: Rng, kind: str, data: Array, snr: float) -> Array:
     return data
 
 
+def with_bias(rng: Rng, data: Array, signal: Array) -> Array:
+    """Noise whose mean is not zero, as stray light and rectified noise are."""
+    levels = signal.sum(axis=1, keepdims=True)
+    return data + rng.uniform(0.5, 2) * (data - signal).std(axis=0) * levels / levels.mean()
+
+
 def with_damage(rng: Rng, kind: str, data: Array) -> Array:
     data, (count, features) = data.copy(), data.shape
     match kind:
