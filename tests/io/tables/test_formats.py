@@ -137,6 +137,7 @@ def test_an_unreadable_variable_is_named_and_not_passed_over(tmp_path, odd):
 def test_an_r_data_frame_keeps_its_row_names_and_factors(tmp_path):
     ids = [str(number) for number in RANDOM.permutation(12) + 500]
     frame = FRAME.assign(kind=pd.Categorical(["7", "9"] * 6), n=pd.array([None, 2] * 6, "Int32"))
+    frame["good"] = pd.array([True, None] * 6, "boolean")
     rdata.write_rds(
         tmp_path / "t.rds", {"run": frame.set_axis(pd.Index(ids, object)), "rate": 250.0}
     )
