@@ -1,8 +1,11 @@
 """Unmix's choice of sources, its four sliders, and the handles that do the same on the picture."""
 
+from contextlib import suppress
+
 import numpy as np
 import streamlit as st
 
+from pmfviz.errors import InputError
 from pmfviz.figures.unmixing import hand_figure
 from pmfviz.io.scenes import Scene
 from pmfviz.simulation.by_hand import Attempt, Hand, Outcome, Puzzle, hand_map
@@ -53,11 +56,10 @@ def chosen_scene() -> tuple[Scene, str]:
     if title in CASES:
         return CASES[title], ""
     scene = SceneStore.of_visitor().scene
-    if not (is_small(scene) and scene.polytope.dim == scene.polytope.affine_dim == 2):
-        return CASES[
-            "Sources in a square"
-        ], "The scene on Explore is too large or not 2-D, so this is the square."
-    return scene, describe(scene)
+    with suppress(InputError):  # Explore says what is wrong with its polytope
+        if is_small(scene) and scene.polytope.dim == scene.polytope.affine_dim == 2:
+            return scene, describe(scene)
+    return Scene(), "Explore has no 2-D scene of modest size, so this is the square."
 
 
 class ByHand:
