@@ -75,4 +75,4 @@ def sphere(dim: int, around: int | None = None) -> Outline:
     ]
     mesh = outline(np.vstack(rings))
     ends = mesh.vertices[mesh.edges]
-    return replace(mesh, edges=mesh.edges[(np.abs(ends).max(axis=1) < 1e-9).any(axis=1)])
+    return replace(mesh, edges=mesh.edges[(np.abs(ends).max(axis=1) < _FLAT).any(axis=1)])

@@ -28,6 +28,8 @@ CLEAR = "rgba(0,0,0,0)"
 
 MAX_DRAWN = 10_000
 _MOST_EDGES = 900
+_MOST_BOLD_EDGES = 150
+_FLAT = 1e-12  # of the widest extent
 _MOST_SVG_POINTS = 1_500
 _LONGEST_ASPECT = 40
 _PADDING = 0.07
@@ -80,7 +82,7 @@ def solid(shape: Outline, name: str, colour: str, fill: float, width: float = 2)
     if len(ends) > _MOST_EDGES:
         # Thousands of short edges would paint the faces over.
         ends = ends[np.argsort(-np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1))[:_MOST_EDGES]]
-    traces = [segments(ends, name, colour, width * (0.5 if len(ends) > 150 else 1))]
+    traces = [segments(ends, name, colour, width * (0.5 if len(ends) > _MOST_BOLD_EDGES else 1))]
     if fill and len(shape.triangles):
         faces = _coordinates(vertices) | dict(zip("ijk", shape.triangles.T, strict=True))
         look = {"color": colour, "opacity": fill, "hoverinfo": "skip", "flatshading": True}
@@ -114,7 +116,7 @@ def space(
     """A figure with equal scales that holds the points of `extent`."""
     low, high = extent.min(axis=0), extent.max(axis=0)
     # Along an axis with no extent, the picture gets that of the widest.
-    flat, widest = high - low <= 1e-12 * (high - low).max(), (high - low).max() or 1.0
+    flat, widest = high - low <= _FLAT * (high - low).max(), (high - low).max() or 1.0
     low, high = low - flat * widest / 2, high + flat * widest / 2
     widths = high - low
     equal = widths.max() <= _LONGEST_ASPECT * widths.min()

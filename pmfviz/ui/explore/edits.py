@@ -13,6 +13,7 @@ from pmfviz.ui.common.gestures import Gesture
 
 # By dimension. In 3-D, more would leave no room to take hold of the picture and turn it.
 _MOST_DRAGGED = {2: MAX_EDITED, 3: 1_000}
+_MOST_FACETS = 500  # a drag is followed in the server itself, so each step must be quick
 _GRIP = 0.05  # of the polytope's width: how far outside its corner a grip stands
 
 
@@ -23,7 +24,9 @@ def handles(shape: Polytope, samples: Array) -> dict[str, Array]:
     """
     if len(samples) > _MOST_DRAGGED.get(shape.affine_dim, 0):
         return {}
-    found = {"sample": samples @ view_of(shape).matrix}
+    if len(shape.local_facets) > _MOST_FACETS:
+        return {}
+    found: dict[str, Array] = {"sample": samples @ view_of(shape).matrix}
     if shape.dim == shape.affine_dim == 2:
         corners = shape.vertices
         outwards = unit_rows(corners - corners.mean(axis=0))

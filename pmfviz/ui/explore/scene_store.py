@@ -4,13 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from pmfviz.arrays import Array
 from pmfviz.errors import InputError
 from pmfviz.io.scenes import Scene
-from pmfviz.scattering.samplers import sample
 from pmfviz.ui.common.chrome import plain
 from pmfviz.ui.common.gestures import Gesture
 from pmfviz.ui.explore.edits import edited, with_samples
@@ -69,14 +67,6 @@ class SceneStore:
 
     def set_samples(self, samples: Array) -> None:
         self.set(with_samples(self.scene, samples))
-
-    def add(self, count: int) -> None:
-        """More samples from the scene's sampler, or uniform ones if it draws only whole sets."""
-        scene = self.scene
-        method = scene.sampler if scene.sampler in ("inflated", "correlated") else "uniform"
-        options = {"inflation": scene.inflation, "correlation": scene.correlation}
-        new = sample(scene.polytope, count, method, [scene.seed, len(scene.samples)], **options)
-        self.set_samples(np.vstack([scene.samples, new]))
 
     def edit(self, gesture: Gesture) -> None:
         self.set(with_samples(*edited(self.scene, gesture)))

@@ -21,6 +21,7 @@ from pmfviz.ui.explore.edits import edited, handles
 from pmfviz.ui.explore.pictures import Picture, Staging, has_cone, picture
 from pmfviz.ui.explore.scene_controls import scene_view
 from pmfviz.ui.explore.scene_store import SceneStore
+from pmfviz.ui.explore.tasks import with_more
 from pmfviz.ui.explore.verdicts import checked, is_small
 
 Words = Callable[[Picture], Mapping[str, Sequence[Line]]]
@@ -68,7 +69,7 @@ class Stage:
         return picture(samples, scene_view(scene), report, self.staging, grips)
 
     def _handles(self, scene: Scene, samples: Array) -> dict[str, Array]:
-        found = handles(scene.polytope, samples) if is_small(scene) else {}
+        found = handles(scene.polytope, samples)
         if self.staging.only:
             return {"vertex": found["vertex"]}
         return found
@@ -77,9 +78,7 @@ class Stage:
         store, scene, report = self.store, self.scene, self.picture.report
         room = MAX_EDITED - len(scene.samples)
         with st.container(horizontal=True, vertical_alignment="center"):
-            for count in (1, 100):
-                add = partial(store.attempt, store.add, count)
-                st.button(f"Add {count}", on_click=add, disabled=room < count)
+            adding = {n: st.button(f"Add {n}", disabled=room < n) for n in (1, 100)}
             mending = st.button(
                 "Mend it",
                 disabled=report.ss2 != Verdict.FAILS or room < 1,
@@ -96,15 +95,18 @@ class Stage:
                 st.toggle("NMF's cone", **store.bound("cone"))
             if presenting():
                 st.caption(describe(scene), width="content")
-        samples, shape = scene.samples, scene.polytope
-        task = lambda progress: mend(samples, shape)  # noqa: E731
-        mended = work("mend", scene, task, "Mending", start=mending, quick=is_small(scene))
-        if mended is not None:
-            forget("mend")  # or Undo would mend it again
-            store.attempt(store.set_samples, mended)
-            st.rerun()
+        for count, pressed in adding.items():
+            self._change_samples(f"Adding {count}", partial(with_more, scene, count), pressed)
+        self._change_samples("Mending", partial(mend, scene.samples, scene.polytope), mending)
         if rival:
             show_rival(scene)
+
+    def _change_samples(self, label: str, task: Callable[..., Array], pressed: bool) -> None:
+        samples = work(label, self.scene, task, label, start=pressed, quick=is_small(self.scene))
+        if samples is not None:
+            forget(label)  # or Undo would lead back to this result
+            self.store.attempt(self.store.set_samples, samples)
+            st.rerun()
 
     @property
     def hint(self) -> str:

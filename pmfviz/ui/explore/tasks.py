@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import pmfviz as pv
+from pmfviz.arrays import Array
 from pmfviz.errors import InputError
 from pmfviz.factorization.scores import allowed_alignment
 from pmfviz.figures.factors import cloud_figure
@@ -19,6 +20,7 @@ from pmfviz.io.scenes import Scene
 from pmfviz.progress import Progress, portion
 from pmfviz.scattering.check import check_scattering
 from pmfviz.scattering.report import ScatteringReport
+from pmfviz.scattering.samplers import sample
 
 _DRAWING = 0.2  # the share of the bar that the sampler gets
 
@@ -37,6 +39,22 @@ def draw(scene: Scene, progress: Progress) -> Scene:
     with watching(progress):
         scene.samples  # noqa: B018
     return scene
+
+
+def with_more(scene: Scene, count: int, progress: Progress) -> Array:
+    """The samples, and more from the scene's sampler; uniform ones if it draws only whole sets."""
+    method = scene.sampler if scene.sampler in ("inflated", "correlated") else "uniform"
+    seed = [scene.seed, len(scene.samples)]
+    new = sample(
+        scene.polytope,
+        count,
+        method,
+        seed,
+        inflation=scene.inflation,
+        correlation=scene.correlation,
+        progress=progress,
+    )
+    return np.vstack([scene.samples, new])
 
 
 def check(scene: Scene, progress: Progress) -> tuple[Scene, ScatteringReport]:

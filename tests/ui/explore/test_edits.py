@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from truths import same_rows
+from visiting import open_page, press
 
 from pmfviz.errors import InputError
 from pmfviz.io.scenes import Scene
@@ -47,3 +48,17 @@ def test_an_edit_that_leaves_no_scene_changes_nothing(scene, gesture):
 def test_a_shadow_has_no_handles():
     scene = Scene(dim=4)
     assert not handles(scene.polytope, scene.samples)
+
+
+def test_adding_keeps_the_old_samples_and_is_one_step_of_undo():
+    app = press(open_page("explore", CORNERS), "Add 100")
+    store = app.session_state["store:explore"]
+    assert len(store.scene.samples) == 104
+    np.testing.assert_array_equal(store.scene.samples[:4], CORNERS.samples)
+    press(app, "Undo")
+    assert store.scene == CORNERS
+
+
+def test_the_simplex_of_four_coordinates_is_dragged_in_three():
+    scene = Scene("simplex", 4)
+    assert handles(scene.polytope, scene.samples)["sample"].shape == (100, 3)
