@@ -21,10 +21,8 @@ def subsample(values: Array, count: int, seed: int = 0) -> Indices:
     rows = values.reshape(len(values), -1) if values.size else np.empty((len(values), 0))
     lots = np.empty(len(rows), dtype=np.uint64)
     for block in blocks(len(rows), 8 * rows.shape[1]):
-        bits = np.asarray(rows[block], dtype=np.float64).view(np.uint64)
-        folded = bits >> np.uint64(29)
-        folded ^= bits
-        lots[block] = np.einsum("ij,ij->i", folded, folded)
+        bits = np.array(rows[block], dtype=np.float64).view(np.uint64)
+        lots[block] = np.einsum("ij->i", _scramble(bits))
     lots = _scramble(lots + np.uint64(seed))
     ordered = np.sort(lots)
     # Equal rows need lots of their own, or they would be drawn all together or not at all.

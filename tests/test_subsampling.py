@@ -5,7 +5,7 @@ from pmfviz.subsampling import subsample
 
 def test_the_draw_does_not_depend_on_the_order_of_rows_or_columns():
     rng = np.random.default_rng(0)
-    table = rng.poisson(30, (500, 6)).astype(float)
+    table = rng.poisson(300, (500, 6)).astype(float)
     shuffled, columns = rng.permutation(table), rng.permutation(6)
     drawn = shuffled[subsample(shuffled[:, columns], 40)]
     np.testing.assert_array_equal(drawn, table[subsample(table, 40)])
