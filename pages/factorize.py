@@ -8,12 +8,13 @@ from pmfviz.io.pictures import PHOTOGRAPH_CREDIT
 from pmfviz.jobs import preload
 from pmfviz.ui.analyse import fit_results, tasks
 from pmfviz.ui.analyse.board import show_omissions
+from pmfviz.ui.analyse.options import results_area
 from pmfviz.ui.analyse.problems import PHOTOGRAPHS, choose_problem
 from pmfviz.ui.common.chrome import explaining, plain
 from pmfviz.ui.common.work import work
 
 preload("pmfviz.factorization.fit")
-with explaining():
+with results_area(), explaining():
     problem = choose_problem()
     if problem is None:
         st.info("Choose your files in the sidebar. They stay in your own session.")

@@ -3,6 +3,7 @@
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pmfviz.geometry.named import NAMES
 from pmfviz.io.files import File
@@ -20,10 +21,23 @@ _HIDDEN = ":has(> .st-key-asking), :has(> .st-key-reading) { display: none; }"
 _SIGNS = {FIND: None, "nonnegative": True, "any sign": False}
 
 
-def style_inputs() -> None:
-    """The picture needs the screen: the inputs keep to one line, and stay off a projector."""
-    hidden = "" if not presenting() else _HIDDEN
-    st.html(f"<style>{_NARROW}{hidden}</style>")
+def results_area() -> DeltaGenerator:
+    """For all that the uploaded files lead to. Make it before the uploader is drawn.
+
+    A container keeps the last run's elements until they are replaced. So it changes place with an
+    empty element whenever the files change, and the old result is gone before the new name shows.
+    """
+    st.html(f"<style>{_NARROW}{_HIDDEN if presenting() else ''}</style>")
+    files = st.session_state.get("files:table") or None
+    shown, second = st.session_state.get("results", (None, False))
+    second ^= id(files) != shown
+    st.session_state.results = id(files), second
+    if second:
+        st.empty()
+    area = st.container(gap="xsmall")
+    if not second:
+        st.empty()
+    return area
 
 
 def uploaded_files() -> list[File]:

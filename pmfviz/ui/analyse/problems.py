@@ -20,7 +20,6 @@ from pmfviz.ui.analyse.options import (
     choose_nonnegative,
     chosen_scene,
     ranks_for,
-    style_inputs,
     uploaded_files,
 )
 from pmfviz.ui.analyse.uploads import hold_files, read_upload
@@ -113,7 +112,6 @@ def go_to_factorize(space: Workspace) -> None:
 def _uploaded() -> Workspace | None:
     with st.sidebar:
         files = uploaded_files()
-    style_inputs()
     return Workspace.of(read_upload(files)) if files else None
 
 
