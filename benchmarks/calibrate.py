@@ -119,7 +119,7 @@ def left_out(records, fits):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cache", help="a folder for the measured cases")
-    parser.add_argument("--seeds", type=int, default=100, help="cases of each family")
+    parser.add_argument("--seeds", type=int, default=90, help="cases of each family")
     parser.add_argument("--check", action="store_true", help="print the families left out in turn")
     options = parser.parse_args()
     cases = [(family, seed) for seed in range(options.seeds) for family in CALIBRATED]
