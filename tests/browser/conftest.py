@@ -24,6 +24,12 @@ def address(browser):
 
 
 @pytest.fixture
+def chromium(browser):
+    if browser.browser_type.name != "chromium":
+        pytest.skip("Playwright reports no downloads from Firefox, and cannot move a finger there.")
+
+
+@pytest.fixture
 def new_visitor(browser, address):
     """Each has a browser profile of its own. None may meet a script error or leave this machine."""
     contexts, faults = [], []

@@ -70,6 +70,7 @@ def test_cameras_turn_together_and_survive_changes(new_visitor):
     np.testing.assert_allclose(eyes(), turned, atol=0.02)
 
 
+@pytest.mark.usefixtures("chromium")
 def test_a_saved_picture_has_the_angle_on_the_screen(new_visitor):
     visitor = new_visitor(f"?scene={Scene(dim=3, n=2000).to_link()}")
     visitor.choose("Polytope", "sparse")
@@ -115,6 +116,7 @@ def test_a_damaged_link_gives_a_message(new_visitor):
     visitor.sees("Recovery is guaranteed")
 
 
+@pytest.mark.usefixtures("chromium")
 def test_exports_and_presentation(new_visitor, tmp_path):
     visitor = new_visitor()
     page = visitor.page

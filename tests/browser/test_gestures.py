@@ -105,9 +105,8 @@ def test_a_sample_moves_in_the_screens_plane_and_onto_a_facet(new_visitor):
     assert scene_of(visitor).points[0][2] == 1
 
 
-def test_a_finger_drags_a_sample(new_visitor, browser):
-    if browser.browser_type.name != "chromium":
-        pytest.skip("Only Chromium lets a test put a finger down and move it.")
+@pytest.mark.usefixtures("chromium")
+def test_a_finger_drags_a_sample(new_visitor):
     visitor = opening(new_visitor, has_touch=True)
     screen = visitor.page.context.new_cdp_session(visitor.page)
 
