@@ -194,5 +194,5 @@ def _attempt(task: Callable[..., Any]) -> Answer | None:
 def _refusal(excess: str) -> LimitError:
     return LimitError(
         f"This work {excess}, which is the most that one visitor may use on this server. "
-        "Try a smaller problem, or the command line, which has no such cap."
+        "Try a smaller problem. The library and the command line have no such cap."
     )
