@@ -25,7 +25,7 @@ SOURCES = {
     "blur": "+sensitivity +noise +worst_body +colour cone",
     "shape": "!segment +void +body +pile -outside -contact -support -variety +halves +slack "
     "+correction +offset reach spread log_dim",
-    "ends": "!solid +pile -outside -variety +halves +slack spread cone",
+    "ends": "!solid +heap +hollow -outside +halves +slack spread cone",
 }
 ANGLES = {
     "sources": "+sources_angle +sources",

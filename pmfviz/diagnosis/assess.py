@@ -23,6 +23,7 @@ from pmfviz.progress import Progress
 READY_FROM = 0.95
 _EVEN = 0.5  # the chance that is left by a doubt that nothing measures
 _WORTH_NAMING = 0.02  # the risk from which a limit is named; the weightiest always is
+_FEWEST_SAMPLES = 5  # for each component: the calibration has seen no fewer
 _SLACK = 2.0  # standard errors
 
 Doubt = tuple[float, Finding]  # the chance that it makes the fit wrong
@@ -69,6 +70,9 @@ def assess(
         doubts.append((_EVEN, explain.not_converged(fit)))
     if chosen.polytope.dim == 1:
         doubts.append((_EVEN, explain.one_component()))
+    distinct = int(study.prepared(study.may_be_a_cone).distinct.sum())
+    if distinct < _FEWEST_SAMPLES * chosen.polytope.dim:
+        doubts.append((_EVEN, explain.few_samples(distinct, chosen.polytope.dim)))
     spread = snapshot.amounts.std(axis=0)
     if stray := stray_column(fit.mixing / fit.scales[:, None], spread, names):
         doubts.append((_EVEN, stray))

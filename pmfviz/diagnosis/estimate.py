@@ -14,6 +14,7 @@ from pmfviz.diagnosis.snapshot import Snapshot
 RIGHT = 0.1  # the relative error at an SIR of 20 dB
 USELESS = 10**-0.5  # and at 10 dB
 BOUND = 0.9  # the chance that a bound holds
+_EVEN_EDGE = 0.5  # the shell is half as deep as the body
 _WIDE_CONTACT = 0.4
 SMALLEST_ANGLE = np.radians(0.01)  # the calibration tells no smaller ones apart
 
@@ -45,6 +46,7 @@ def estimate(fit: Snapshot, found: Measures, calibrated: Numbers) -> Estimate:
 def numbers_of(fit: Snapshot, found: Measures) -> dict[str, float]:
     """On the scales in which they enter the calibration, and within the range that it has seen."""
     shape, dim = found.outline, fit.polytope.affine_dim
+    pile = _log((shape.shell / (shape.body + 1e-2)).max(), 0.1)
     numbers = {
         "halves": _log(found.halves, 1e-4),
         "sensitivity": _log(found.sensitivity, 1e-3),
@@ -57,8 +59,11 @@ def numbers_of(fit: Snapshot, found: Measures) -> dict[str, float]:
         "worst_body": _log(shape.body.max(), 1e-2, 3),
         "contact": _log(shape.contact.min(), 0.03, 2),
         "void": shape.void.max().clip(-0.1, 0.7),
-        "pile": _log((shape.shell / (shape.body + 1e-2)).max(), 0.1),
+        "pile": pile,
         "support": _log(shape.support.mean(), 0.3, 4),
+        "hollow": shape.hollow,
+        # A pile beyond what an even edge shows, and not one of a few groups.
+        "heap": min(0, pile - np.log(_EVEN_EDGE)) * (1 - shape.hollow) ** 2,
         "reach": np.clip(shape.reach, 0, 1.5),
         "spread": _log(shape.spread, 0.1, 2),
         "variety": _log(shape.variety, 0.02),

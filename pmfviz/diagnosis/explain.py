@@ -156,6 +156,11 @@ def not_converged(fit: Factorization) -> Finding:
     return Finding(Code.NOT_CONVERGED, RISKY, text, "Try a lower rank {rank}, or another polytope.")
 
 
+def few_samples(count: int, rank: int) -> Finding:
+    text = f"{counted(count, 'distinct sample')} cannot vouch for {counted(rank, 'component')}."
+    return Finding(Code.FEW_SAMPLES, RISKY, text, "Collect more, of other mixtures.")
+
+
 def one_component() -> Finding:
     text = "Only one component stands above the noise, so there is nothing to separate."
     return Finding(Code.NO_STRUCTURE, RISKY, text, "If you know the rank, give it {rank}.")

@@ -29,6 +29,7 @@ class Code(StrEnum):
     BARE_FACET = "bare-facet"
     EMPTY_CORNER = "empty-corner"
     UNSTABLE = "unstable"
+    FEW_SAMPLES = "few-samples"
     BLURRED_EDGE = "blurred-edge"
     NOISE = "noise"
     MISFIT = "misfit"

@@ -14,6 +14,7 @@ from pmfviz.tolerances import VERDICT
 
 # Shares of the samples that a facet would have, if they were dealt out evenly to all facets.
 _OUTERMOST, _NEAR, _TOUCHING, _SHELL, _BODY = 0.005, 0.04, 0.1, 0.2, 0.4
+_BINS, _EMPTY = 20, 0.1
 _COVERED = 600
 _COUNTED_FACETS = 16
 _ON_FACET, _SAME_SPOT = 0.02, 0.25  # radii of the MVIE, beyond the noise
@@ -35,6 +36,7 @@ class Outline:
     `reach` is how far the samples get towards the worst corner, in radii of the MVIE, and `spread`
     their standard deviation in those units. `variety` is how far a usual sample lies from a few
     that cover the cloud: little for a curve or a few groups. `outside` is a share of the samples.
+    `hollow` is the share of the way across a facet that lies in gaps between the samples.
     """
 
     edge: Array
@@ -47,6 +49,7 @@ class Outline:
     spread: float
     variety: float
     outside: float
+    hollow: float
 
 
 def outline(sources: Array, polytope: Polytope, noise: float) -> Outline:
@@ -76,6 +79,7 @@ def outline(sources: Array, polytope: Polytope, noise: float) -> Outline:
         reach=float(reach.min()),
         spread=float(np.exp(np.log(lower.diagonal()).mean())),
         variety=_variety(white[:_COVERED]),
+        hollow=_hollow(depths[:, 0]),
         outside=float((depths.min(axis=1) < 0).mean()),
     )
 
@@ -94,6 +98,12 @@ def _narrowest(patches: Array) -> Array:
         return np.ones(len(patches))
     centred = patches - patches.mean(axis=1, keepdims=True)
     return np.sqrt(np.linalg.eigvalsh(centred.mT @ centred)[:, 1].clip(min=0) / patches.shape[1])
+
+
+def _hollow(depths: Array) -> float:
+    """As the chance that a bin holds next to no sample."""
+    counts = np.histogram(depths, _BINS)[0]
+    return float(np.mean(counts <= _EMPTY * len(depths) / _BINS))
 
 
 def _spots(local: Array, depths: Array, noise: float) -> Array:

@@ -35,8 +35,8 @@ def rank_evidence(
     values, count = spectra[0], spectra.shape[1]
     spare = min(shape) - count
     exact = spare > 0 and count <= MOST_DIRECTIONS
-    # The last values of a squarish table fall away by chance.
-    last = count if exact else min(count, MOST_DIRECTIONS, max(shape) // 2, filled or count)
+    # Any few samples span a direction each, and a square table's last values fall by chance.
+    last = count if exact else min(count, MOST_DIRECTIONS, shape[0] // 2, filled or count)
     dims = np.arange(1, max(1, last) + 1)
     gaps = np.append(np.log(spectra[:, :-1] / spectra[:, 1:]).max(axis=0), 0)[dims - 1]
     step = gaps * (dims == filled)
