@@ -132,7 +132,7 @@ def main(folder, browser):
         values = pv.sample(POLYTOPE, samples, "inflated", 77, inflation=2.4)
         mixed = pv.mix(values, features, snr=34, nonnegative=True, seed=77).data
         mixtures[mixed.shape] = save(mixed, folder / f"data-{samples}.csv")
-        if samples > features:
+        if mixed.shape in SHAPES[:2]:
             sources[values.shape] = save(values, folder / f"sources-{samples}.csv")
     asked = [timed(subprocess.run, [*COMMAND, "--help"], capture_output=True) for _ in range(5)]
     print(f"`pmfviz --help` takes {np.median(asked):.2f} s.\n")
