@@ -20,6 +20,7 @@ MODEL_FILE = "model.json"
 VERSION = 1
 MAX_BYTES = 100 << 20
 _FORMAT = "pmfviz model"
+_MOST_CODES = 100  # each costs a pass over the data
 _LONGEST_CAUSE = 200  # characters; a cause may quote the file
 # Spelt out, so that a new field of `Settings` cannot change the format unnoticed.
 _SETTINGS = (
@@ -131,7 +132,7 @@ def _model(fields: dict[str, Any]) -> Model:
     count, features = len(fields["mixing"]), fields["features"]
     mixing = _array(fields, "mixing", count, polytope.dim)
     offset, scales = _array(fields, "offset", count), _array(fields, "scales", count)
-    codes = _array(fields, "codes", len(fields["codes"]))
+    codes = _array(fields, "codes", as_count(len(fields["codes"]), "codes", 0, _MOST_CODES))
     if count < polytope.dim or not mixing.any():
         raise ValueError("its mixing cannot tell the sources apart")
     if scales.min() < 1 / LARGEST_VALUE:

@@ -112,6 +112,11 @@ def test_damage_is_refused_or_leaves_a_model_that_works(polytope):
     assert refused > 400
 
 
+def test_a_model_cannot_ask_for_endless_work():
+    with pytest.raises(pv.LimitError):
+        loaded(json.dumps(json.loads(STORED.read_text()) | {"codes": [*range(10**5)]}).encode())
+
+
 def test_a_later_format_is_not_guessed_at():
     with pytest.raises(pv.InputError, match="format 2"):
         loaded(STORED.read_bytes().replace(b'"version": 1', b'"version": 2'))
