@@ -84,7 +84,10 @@ class Editor {
     // The handle keeps its distance from the pointer, and does not jump under it.
     const pixel = pointer.map((value, i) => value + held.pixel[i] - held.start[i]);
     [held.last, this.pressed] = [this.gesture("move", held, pixel), null];
-    row.cells[0].overlay.innerHTML = ring(pixel);
+    const { overlay } = row.cells[0];
+    if (!held.ring?.isConnected) overlay.innerHTML = ring([0, 0]);
+    held.ring = overlay.firstChild;
+    held.ring.setAttribute("transform", `translate(${pixel})`);
     this.preview();
   }
 

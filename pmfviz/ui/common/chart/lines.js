@@ -19,20 +19,23 @@ class Lines {
     this.hold(container);
     const holders = container.querySelectorAll("[data-testid=stMarkdownContainer]");
     lines.forEach((line, index) => {
-      const holder = holders[index],
-        said = JSON.stringify(line);
-      if (!holder || holder.dataset.pmfLine === said) return;
-      holder.dataset.pmfLine = said;
-      if (!this.covers.has(holder)) this.covers.set(holder, child(holder, "p", "pmf-line"));
-      const cover = this.covers.get(holder),
-        part = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
-      cover.replaceChildren(
-        part("strong", line.strong),
-        ` ${line.text}`,
-        ...(line.small ? [part("small", line.small)] : []),
-      );
+      const holder = holders[index];
+      if (!holder) return;
+      if (!this.covers.has(holder)) this.cover(holder);
+      // Only text changes: a new element would make the browser match the page's styles anew.
+      const { texts } = this.covers.get(holder);
+      [line.strong, ` ${line.text}`, line.small].forEach((words, i) => {
+        if (texts[i].data !== words) texts[i].data = words;
+      });
       this.tint(holder, TONES.get(line.good));
     });
+  }
+
+  cover(holder) {
+    const cover = child(holder, "p", "pmf-line");
+    const texts = ["strong", "span", "small"].map((tag) => child(cover, tag, "").appendChild(new Text()));
+    holder.dataset.pmfLine = "";
+    this.covers.set(holder, { cover, texts });
   }
 
   // Words above the figure must not push it about under the pointer when they take another line.
@@ -52,7 +55,7 @@ class Lines {
   }
 
   clear() {
-    for (const [holder, cover] of this.covers) {
+    for (const [holder, { cover }] of this.covers) {
       cover.remove();
       delete holder.dataset.pmfLine;
       this.tint(holder, null);

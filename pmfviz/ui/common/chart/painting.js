@@ -58,12 +58,9 @@ class Painter {
   }
 
   paint({ data, layout }) {
-    const {
-        canvas,
-        pen,
-        cell: { plot, element },
-      } = this,
-      drawn = plot._fullLayout;
+    const { canvas, pen } = this;
+    const { plot, element } = this.cell;
+    const drawn = plot._fullLayout;
     const [width, height] = [drawn.width, drawn.height].map((side) => Math.round(side * devicePixelRatio));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
@@ -74,7 +71,7 @@ class Painter {
     data.forEach((trace, index) => hidden.has(trace.name) || this.trace(trace, plot._fullData[index]));
     calloutsOf(layout).forEach((callout) => this.callout(callout));
     this.title(layout.title ?? {});
-    element.classList.add("pmf-painting");
+    element.classList.toggle("pmf-painting", true);
     element.classList.toggle("pmf-callouts", calloutsOf(plot.layout).length > 0);
   }
 
