@@ -19,7 +19,8 @@ from pmfviz.diagnosis.ranks import rank_chances
 from pmfviz.diagnosis.risks import Risks
 from pmfviz.simulation.field.cases import CALIBRATED
 
-# The numbers that each cause reads. A sign says which way a number may act; "!" switches it off.
+# The numbers that each cause reads. A sign says which way a number may act, "=" fixes its weight
+# at 1 and keeps the term from vanishing, and "!" switches the cause off.
 SOURCES = {
     "sampling": "+halves -exact +edge -contact log_samples cone",
     "blur": "+sensitivity +noise +worst_body +colour cone",
@@ -30,7 +31,7 @@ SOURCES = {
 ANGLES = {
     "sources": "+sources_angle +sources",
     "blur": "+sensitivity_angle",
-    "noise": "+noise_angle",
+    "noise": "=noise_angle",
     "misfit": "+misfit_angle",
     "baseline": "+baseline_angle",
 }
@@ -109,6 +110,8 @@ def left_out(records, fits):
                 found = estimate.estimate(fit.snapshot, fit.measures, numbers)
                 trust = estimate.rank_trust(found, fit.chances(numbers["rank"]).max(), numbers)
                 confidence = found.risks.chance_below(estimate.RIGHT) * trust * (1 - fit.rival)
+                if estimate.may_be_upside_down(fit.snapshot, fit.measures):
+                    confidence /= 2
                 outcome = Outcome.of(
                     confidence >= READY_FROM, found.error, found.intervals, fit.truth
                 )

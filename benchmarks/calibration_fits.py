@@ -21,6 +21,7 @@ LEVELS = {
 HELD = 0.935  # by the bound: a little over the promised 9 in 10, for families unlike these
 ROUNDING = 0.05  # of the pinball loss's corner
 LOG_SPREADS = (-1.6, 1)
+LEAST_BASE = 0.4  # the log of 1.5 standard errors
 RIDGE = 1.0
 OFF = -30.0
 
@@ -45,14 +46,21 @@ class Design:
 
     def __init__(self, spec, rows):
         words = spec.split()
-        self.names = [word.lstrip("+-!") for word in words]
-        numbers, self.free = table(rows, self.names), np.array([word[0] != "!" for word in words])
+        self.names = [word.lstrip("+-!=") for word in words]
+        numbers, self.free = (
+            table(rows, self.names),
+            np.array([word[0] not in "!=" for word in words]),
+        )
         self.means = numbers.mean(axis=0) * self.free
         self.sizes = np.where(self.free, numbers.std(axis=0) + 1e-6, 1)
         self.matrix = np.column_stack([np.ones(len(numbers)), (numbers - self.means) / self.sizes])
-        limits = {"+": (0, None), "-": (None, 0), "!": (OFF, OFF)}
-        self.start = [-4, *({"+": 0.5, "-": -0.2, "!": OFF}.get(word[0], 0) for word in words)]
-        self.bounds = [(None, None), *(limits.get(word[0], (None, None)) for word in words)]
+        limits = {"+": (0, None), "-": (None, 0), "!": (OFF, OFF), "=": (1, 1)}
+        self.start = [
+            -4,
+            *({"+": 0.5, "-": -0.2, "!": OFF, "=": 1}.get(word[0], 0) for word in words),
+        ]
+        least = LEAST_BASE if "=" in spec else None
+        self.bounds = [(least, None), *(limits.get(word[0], (None, None)) for word in words)]
 
     def plain(self, parameters):
         weights = parameters[1:] / self.sizes

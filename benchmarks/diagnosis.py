@@ -1,4 +1,4 @@
-"""How well `diagnose` foresees its own error, on families and data that it was not calibrated on."""
+"""How well `diagnose` foresees its own error, on data that it was not calibrated on."""
 
 import argparse
 import time

@@ -7,7 +7,14 @@ import numpy as np
 
 from pmfviz.arrays import Array
 from pmfviz.diagnosis import explain
-from pmfviz.diagnosis.estimate import RIGHT, USELESS, Estimate, estimate, rank_trust
+from pmfviz.diagnosis.estimate import (
+    RIGHT,
+    USELESS,
+    Estimate,
+    estimate,
+    may_be_upside_down,
+    rank_trust,
+)
 from pmfviz.diagnosis.findings import Finding, Readiness
 from pmfviz.diagnosis.measure import measure, standard_errors
 from pmfviz.diagnosis.notes import stray_column
@@ -64,6 +71,8 @@ def assess(
     doubts: list[Doubt] = []
     if choice.rival is not None:
         doubts.append((choice.rival_chance, explain.rival(chosen, choice.rival)))
+    if may_be_upside_down(snapshot, measures):
+        doubts.append((_EVEN, explain.upside_down(chosen.polytope)))
     if not is_identifiable(chosen.polytope, chosen.offset):
         doubts.append((_EVEN, explain.not_identifiable()))
     elif not fit.converged:

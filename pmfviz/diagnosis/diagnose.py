@@ -80,7 +80,7 @@ def diagnose(
     labels = table.names or [f"column {index + 1}" for index in range(table.values.shape[1])]
     surveyed = study.prepared(study.may_be_a_cone)
     if surveyed.distinct.sum() <= 1:
-        raise InputError("Every sample is the same, so there is nothing to factorize.")
+        raise InputError("No two samples differ, so there is nothing to factorize.")
     constant, repeats = notes.idle_columns(table.values, surveyed.probe())
     idle = list(notes.on_idle_columns(constant, repeats, labels))
     spectrum = spectrum_of(
@@ -151,7 +151,7 @@ def _diagnosis(
     chances = _after_the_fit(chances, best, given=rank is not None)
     gains = {each: spectrum.gain(each + spare) for each in chances}
     doubts: list[Doubt] = []
-    if base := logarithm_base(study.prepared(cone=False), dim):
+    if base := logarithm_base(study.prepared(cone=False), int(spectrum.chances.argmax()) + 1):
         doubts.append((_LOGARITHMS, notes.logarithms(base)))
     ranks = {}
     for each in assessments:
@@ -173,7 +173,7 @@ def _after_the_fit(chances: dict[int, float], best: Assessment, given: bool) -> 
         trust = _USERS_WORD * trust / (_USERS_WORD * trust + 1 - trust)
     rest = sum(chance for rank, chance in chances.items() if rank != best.rank) + 1e-300
     return {rank: float((1 - trust) * chance / rest) for rank, chance in chances.items()} | {
-        best.rank: trust
+        best.rank: float(trust)
     }
 
 

@@ -15,6 +15,10 @@ RIGHT = 0.1  # the relative error at an SIR of 20 dB
 USELESS = 10**-0.5  # and at 10 dB
 BOUND = 0.9  # the chance that a bound holds
 _EVEN_EDGE = 0.5  # the shell is half as deep as the body
+_LOOSE = 1.75  # times the size: a mirror image that must be this much larger is no rival
+_MISSED = 4  # samples that even blends would put in a corner: so many are not missing by chance
+_PILED = 0.04  # the edge's depth over the body's, which is 0.09 for even blends
+_MIRRORED = 0.7  # the relative error of a mirror image
 _WIDE_CONTACT = 0.4
 SMALLEST_ANGLE = np.radians(0.01)  # the calibration tells no smaller ones apart
 
@@ -34,6 +38,8 @@ def estimate(fit: Snapshot, found: Measures, calibrated: Numbers) -> Estimate:
     numbers = numbers_of(fit, found)
     risks = Risks.of(calibrated["sources"], numbers)
     angles = bound(calibrated["angles"], angle_numbers(found, risks))
+    if may_be_upside_down(fit, found):
+        angles = np.maximum(angles, np.arctan(_MIRRORED * found.angles.lever))
     # A corner moves by as much of its edges as its profile takes in of the others.
     relative = np.minimum(angles / (found.angles.lever + 1e-300), 2 * risks.quantile(BOUND))
     widths = calibrated["interval"] * half_widths(fit, found, angles)
@@ -78,6 +84,18 @@ def numbers_of(fit: Snapshot, found: Measures) -> dict[str, float]:
         "offset": fit.offset,
     }
     return {name: float(number) for name, number in numbers.items()}
+
+
+def may_be_upside_down(fit: Snapshot, found: Measures) -> bool:
+    """A simplex with all its corners cut off is also its mirror image with all corners cut off.
+
+    The samples then mark the facets of both, and only a pile on one's facets decides.
+    """
+    shape, dim = found.outline, fit.polytope.affine_dim
+    if dim == 1 or len(shape.void) != dim + 1 or dim - shape.void.sum() > _LOOSE:
+        return False
+    expected = len(fit.unmixed) * shape.void.min().clip(min=0) ** dim
+    return bool(expected > _MISSED and (shape.edge > _PILED * shape.body).any())
 
 
 def angle_numbers(found: Measures, risks: Risks) -> dict[str, Any]:

@@ -140,6 +140,12 @@ def rival(chosen: Candidate, other: Candidate) -> Finding:
     return Finding(Code.RIVAL_MODEL, RISKY, text, advice)
 
 
+def upside_down(polytope: Polytope) -> Finding:
+    text = "Every corner is empty, so a simplex turned upside down holds the samples about as well."
+    marks = Marks(corners=tuple(range(len(polytope.vertices))))
+    return Finding(Code.RIVAL_MODEL, RISKY, text, "Add a nearly pure sample.", marks)
+
+
 def not_identifiable() -> Finding:
     text = "This polytope has a symmetry that mixes the sources, so no data can settle them."
     return Finding(Code.NOT_IDENTIFIABLE, RISKY, text, "Choose another {polytope}.")

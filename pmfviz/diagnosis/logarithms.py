@@ -26,7 +26,7 @@ def logarithm_base(prepared: Prepared, dim: int) -> str | None:
     if rows.shape[1] > _FEATURES:
         rows = rows[:, subsample(rows.T, _FEATURES)]
     rows = _without_gaps(rows)
-    if min(rows.shape) <= dim + 1:
+    if dim == 1 or min(rows.shape) <= dim + 1:
         return None
     own = np.linalg.norm(rows - _truncated(rows, dim))
     misses = {

@@ -85,11 +85,16 @@ def on_idle_columns(
 
 
 def stray_column(weighted_mixing: Array, spread: Array, names: Sequence[str]) -> Finding | None:
-    """Among sources that several features share, one with a feature to itself is no source."""
+    """A component that has one feature to itself is that feature, and no source."""
     # Features x sources: how much of each feature's variation is due to each source.
     shares = unit_rows(weighted_mixing * spread) ** 2
     lone = (shares.max(axis=0) > _OWN) & ((shares > _TRACE).sum(axis=0) == 1)
-    if len(shares) <= len(lone) or not 0 < lone.sum() <= len(lone) / 2:
+    if lone.sum() > len(lone) / 2:
+        text = "Most components are single columns of the table, so little has been unmixed."
+        return Finding(
+            Code.STRAY_COLUMN, RISKY, text, "If it is a mixture, give a lower rank {rank}."
+        )
+    if len(shares) <= len(lone) or not lone.any():
         return None
     source = int(lone.argmax())
     column = int(shares[:, source].argmax())

@@ -36,7 +36,7 @@ def rank_evidence(
     spare = min(shape) - count
     exact = spare > 0 and count <= MOST_DIRECTIONS
     # Any few samples span a direction each, and a square table's last values fall by chance.
-    last = count if exact else min(count, MOST_DIRECTIONS, shape[0] // 2, filled or count)
+    last = count if exact else min(count, MOST_DIRECTIONS, max(4, shape[0] // 2), filled or count)
     dims = np.arange(1, max(1, last) + 1)
     gaps = np.append(np.log(spectra[:, :-1] / spectra[:, 1:]).max(axis=0), 0)[dims - 1]
     step = gaps * (dims == filled)

@@ -18,6 +18,7 @@ from pmfviz.factorization.prepare.outliers import reduce
 from pmfviz.factorization.prepare.prepared import Prepared, prepare
 from pmfviz.factorization.prepare.subspace import Subspace
 from pmfviz.factorization.result import Factorization
+from pmfviz.factorization.scores import sir
 from pmfviz.factorization.settings import Settings
 from pmfviz.factorization.solve import Run, resume, solve
 from pmfviz.progress import Progress, portion
@@ -30,6 +31,7 @@ _COMPARED_ROWS = 2_000
 _HALVED_ROWS = 4_000
 _RESUMED_ROWS = 10_000
 _TRACE = 0.003  # of the weakest direction: this much noise spares a fit the way to an exact one
+_HOPELESS = 5.0  # dB: if both halves agree no better, another pair has nothing to add
 _LESS_VOLUME = 0.2
 _NEGATIVE = 0.2  # of the norm: noise may put this much of nonnegative data below zero
 _OTHER_UNITS = 1e3  # the ratio of the features' noise
@@ -177,11 +179,15 @@ def _halves(
     if count // 2 <= run.polytope.dim:
         return []
     parts = slice(count // 2), slice(count // 2, count), slice(0, count, 2), slice(1, count, 2)
-    try:
-        runs = [solve(subspace.subset(p), run.polytope, settings, rng, progress) for p in parts]
-        return [each.mixing for each in runs]
-    except (InputError, np.linalg.LinAlgError):  # a half lacks a whole direction
-        return []
+    found: list[Array] = []
+    for part in parts:
+        try:
+            found.append(solve(subspace.subset(part), run.polytope, settings, rng, progress).mixing)
+            if len(found) > 1 and max(sir(each, run.mixing) for each in found) < _HOPELESS:
+                break
+        except (InputError, np.linalg.LinAlgError):  # a half lacks a whole direction
+            return []
+    return found
 
 
 def _sensitivity(run: Run, progress: Progress | None) -> list[Array]:

@@ -46,7 +46,7 @@ def test_well_scattered_data_is_ready_in_its_own_polytope(name, method, snr):
     mixture = observed(name, snr, method=method, nonnegative=name not in NAMES[:2] and bool(snr))
     found = pv.diagnose(mixture.data)
     assert (found.verdict, found.rank, found.polytope) == ("ready", 3, name)
-    assert not (found.offset or found.normalize)
+    assert (found.offset, found.normalize) == (False, False)
     assert pv.sir(found.model.fit.mixing, mixture.mixing) > 30
     assert found.confidence >= 0.95
     assert found.error.max() < 5
@@ -131,10 +131,16 @@ def misleading_blends(kind, rng):
     return np.column_stack([first, middle, 1 - first - middle])
 
 
-@pytest.mark.parametrize("snr", [None, 40])
+@pytest.mark.parametrize(("snr", "nonnegative"), [(None, False), (40, True)])
 @pytest.mark.parametrize("kind", ["well mixed", "capped", "groups", "never pure", "reaction"])
-def test_blends_that_mislead_the_fit_are_not_ready(kind, snr):
-    mixture = pv.mix(misleading_blends(kind, np.random.default_rng(1)), 9, snr=snr, seed=1)
+def test_blends_that_mislead_the_fit_are_not_ready(kind, snr, nonnegative):
+    mixture = pv.mix(
+        misleading_blends(kind, np.random.default_rng(1)),
+        20,
+        snr=snr,
+        nonnegative=nonnegative,
+        seed=1,
+    )
     found = pv.diagnose(mixture.data)
     assert found.verdict != "ready"
     assert found.limits[0].level == found.verdict
@@ -310,6 +316,11 @@ def test_random_numbers_are_never_ready(shape):
     for seed in range(2):
         rng = np.random.default_rng(seed)
         assert pv.diagnose(rng.standard_normal(shape) + 5 * seed).verdict != "ready"
+
+
+def test_unrelated_columns_are_no_mixture():
+    found = pv.diagnose(np.random.default_rng(0).random((200, 4)) < 0.3)
+    assert found.verdict != "ready"
 
 
 def test_a_nearly_silent_recording_is_not_ready():
