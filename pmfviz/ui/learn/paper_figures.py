@@ -36,7 +36,9 @@ def show_paper_figure() -> None:
         st.button("Reset the figure", on_click=store.reset)
         if link := store.scene.to_link():
             st.page_link(
-                "pages/explore.py", label=":primary[**Open in Explore**]", query_params={"scene": link}
+                "pages/explore.py",
+                label=":primary[**Open in Explore**]",
+                query_params={"scene": link},
             )
         st.caption("After Tatli and Erdogan, arXiv 2202.09638")
     stage = Stage(store, staging)
