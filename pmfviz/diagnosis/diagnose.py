@@ -93,7 +93,7 @@ def diagnose(
     except SolveError as error:
         found = _without_model(explain.not_fitted(error), spectrum)
     report(progress, 1.0)
-    on_table = notes.on_the_table(surveyed, table.values, found.model and found.model.fit)
+    on_table = notes.on_the_table(surveyed, table.values, found.model.fit if found.model else None)
     return replace(found, notes=[*found.notes, *on_table, *idle])
 
 

@@ -17,7 +17,8 @@ BOUND = 0.9  # the chance that a bound holds
 _EVEN_EDGE = 0.5  # the shell is half as deep as the body
 _LOOSE = 1.75  # times the size: a mirror image that must be this much larger is no rival
 _MISSED = 4  # samples that even blends would put in a corner: so many are not missing by chance
-_PILED = 0.04  # the edge's depth over the body's, which is 0.09 for even blends
+_PILED_BODY = 0.15  # even blends give 0.3 or more
+_PILED_EDGE = 0.04  # the edge's depth over the body's, which is 0.09 for even blends
 _MIRRORED = 0.7  # the relative error of a mirror image
 _WIDE_CONTACT = 0.4
 SMALLEST_ANGLE = np.radians(0.01)  # the calibration tells no smaller ones apart
@@ -91,11 +92,12 @@ def may_be_upside_down(fit: Snapshot, found: Measures) -> bool:
 
     The samples then mark the facets of both, and only a pile on one's facets decides.
     """
-    shape, dim = found.outline, fit.polytope.affine_dim
+    shape, dim = found.solved_outline, fit.polytope.affine_dim
     if dim == 1 or len(shape.void) != dim + 1 or dim - shape.void.sum() > _LOOSE:
         return False
     expected = len(fit.unmixed) * shape.void.min().clip(min=0) ** dim
-    return bool(expected > _MISSED and (shape.edge > _PILED * shape.body).any())
+    piled = (shape.edge < _PILED_EDGE * shape.body) | (shape.body < _PILED_BODY)
+    return bool(expected > _MISSED and not piled.all())
 
 
 def angle_numbers(found: Measures, risks: Risks) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from pmfviz.diagnosis.snapshot import Snapshot
 from pmfviz.factorization.scores import sir
 
 _SHARP = 0.1  # of the MVIE's radius: a sample with less noise than this always helps the outline
+_UNCHANGED = 0.01
 _ZERO = 1e-4  # of the largest entry of the mixing
 _FLOOR = 0.05  # the share of a profile's entries that noise may have taken below its floor
 
@@ -52,6 +53,7 @@ class Measures:
     misfit: float
     colour: float
     outline: Outline
+    solved_outline: Outline  # before the mixing was made nonnegative
     angles: Angles
 
 
@@ -65,25 +67,30 @@ def measure(fit: Snapshot) -> Measures:
     spread = fit.amounts.std(axis=0) + 1e-9 * np.abs(fit.amounts).max() + 1e-300
     room = _room(fit.mixing * spread) if fit.nonnegative and len(spread) > 1 else None
     rest = fit.discarded / fit.kept[0]
+    correction, shape = change(fit.mixing, fit.solved), _outline(fit, fit.unmixed)
+    solved = fit.solved_sources
+    if fit.cone:
+        solved = solved / np.abs(solved.sum(axis=1, keepdims=True)).clip(min=1e-300)
     return Measures(
         halves=float(np.median(halves)),
         sensitivity=change(*fit.sensitivity[::-1]) if fit.sensitivity else 0.0,
-        correction=change(fit.mixing, fit.solved),
+        correction=correction,
         slack=1.0 if room is None else min(1.0, float(np.linalg.norm(room)) / len(room) ** 0.5),
         noise=np.linalg.norm(fit.noise * fit.noise_map, axis=1) / spread,
         misfit=float(np.linalg.norm(rest) / np.linalg.norm([*fit.kept / fit.kept[0], *rest])),
         colour=_colour(rest, len(fit.mixing), fit.count),
-        outline=_outline(fit),
+        outline=shape,
+        solved_outline=shape if correction < _UNCHANGED else _outline(fit, solved),
         angles=_angles(fit, spread),
     )
 
 
-def _outline(fit: Snapshot) -> Outline:
+def _outline(fit: Snapshot, sources: Array) -> Outline:
     """Without the rows that are far noisier than most, as a cone's dim ones are."""
     noise = np.linalg.norm(fit.noise * fit.noise_map.T @ fit.polytope.frame.dual, 2)
     sharp = fit.precision >= min(noise / _SHARP, np.quantile(fit.precision, 0.75) / 2)
-    usual = float(noise / max(np.median(fit.precision[sharp]), 1e-300))
-    return outline(fit.unmixed[sharp], fit.polytope, min(usual, _SHARP))
+    usual = float(noise) / max(float(np.median(fit.precision[sharp])), 1e-300)
+    return outline(sources[sharp], fit.polytope, min(usual, _SHARP))
 
 
 def _room(mixing: Array) -> Array:

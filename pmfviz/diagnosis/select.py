@@ -101,8 +101,8 @@ def _forms_of(asked: Polytope | str, dim: int, flat: bool, cone: bool) -> list[C
         return _forms_of(named("simplex", dim), dim, flat, cone) if dim > 1 else []
     if isinstance(asked, str):
         ranks = [dim - 1, dim] if flat and dim > 1 else [dim]
-        forms = (_forms_of(named(asked, rank), dim, flat, cone) for rank in ranks)
-        return next(filter(None, forms), [])
+        by_rank = (_forms_of(named(asked, rank), dim, flat, cone) for rank in ranks)
+        return next(filter(None, by_rank), [])
     if asked.affine_dim < asked.dim:
         normalize = cone and not flat and asked.name == "simplex"
         return [Candidate(asked, normalize=normalize)] if asked.dim == dim else []

@@ -116,7 +116,7 @@ def _without_gaps(prepared: Prepared, trusted: Mask) -> tuple[Prepared, Mask]:
     """The whole rows alone, if there are enough of them."""
     if prepared.cells.even:
         return prepared, trusted
-    values, sigma = prepared.cells.marked(trusted), prepared.cells.sigma
+    values, sigma = prepared.cells.marked(np.flatnonzero(trusted)), prepared.cells.sigma
     whole = np.isfinite(values).all(axis=1)
     if whole.all() or whole.sum() < max(_WHOLE_ROWS[0], _WHOLE_ROWS[1] * len(values)):
         return prepared, trusted

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 from scipy.optimize import minimize
 
-from pmfviz.arrays import Array
+from pmfviz.arrays import Array, Indices
 from pmfviz.subsampling import some_rows
 
 _EVERY_DIRECTION = 5  # the highest rank at which each corner is pushed towards each other one
@@ -20,7 +20,7 @@ def feasible_by_search(inner: Array, limits: Array) -> list[Array]:
     """For each corner, feasible points. `limits` @ corner >= 0, and all rows sum to 1."""
     rank = inner.shape[1]
     inner = np.vstack([inner[_extremes(inner)], some_rows(inner, _ROWS)])
-    found = [np.eye(rank)]
+    found: list[Array] = [np.eye(rank)]
     for corner, coordinate, sign in product(range(rank), range(rank), (1, -1)):
         if corner == coordinate or rank <= _EVERY_DIRECTION:
             aim = np.zeros((rank, rank))
@@ -29,7 +29,7 @@ def feasible_by_search(inner: Array, limits: Array) -> list[Array]:
     return list(np.stack(found, axis=1))
 
 
-def _extremes(rows: Array) -> Array:
+def _extremes(rows: Array) -> Indices:
     """The numbers of the rows that bind first: those with the least ratio of two coordinates."""
     ratios = ((rows + 1e-9) / (column[:, None] + 1e-9) for column in rows.T)
     return np.unique([each.argmin(axis=0) for each in ratios])
@@ -38,7 +38,7 @@ def _extremes(rows: Array) -> Array:
 def _pushed(inner: Array, limits: Array, aim: Array) -> Array:
     """Corners, one a row, that go far along `aim`. Rows join the problem when they are violated."""
     samples, features = _extremes(inner), _extremes(limits)
-    corners = start = np.eye(len(aim))
+    start: Array = np.eye(len(aim))
     for _ in range(_ROUNDS):
         corners = _optimum(inner[samples], limits[features], aim)
         if _is_feasible(inner, limits, corners):

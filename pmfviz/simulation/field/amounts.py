@@ -77,7 +77,7 @@ def elution(rng: Rng, count: int, rank: int) -> Array:
 
 def few_pure(rng: Rng, count: int, rank: int) -> Array:
     """Well-mixed blends, and a few samples that are pure or nearly so."""
-    pure = np.tile(np.eye(rank), (rng.integers(1, 2 + count // (10 * rank)), 1))
+    pure = np.tile(np.eye(rank), (int(rng.integers(1, 2 + count // (10 * rank))), 1))
     pure += rng.choice([0, 0, 0.02, 0.1]) * rng.random(pure.shape)
     return np.vstack([pure, well_mixed(rng, count, rank)])[:count]
 

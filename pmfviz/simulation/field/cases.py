@@ -61,6 +61,7 @@ def field_case(family: str, seed: int) -> Case:
     count = int(
         log_uniform(rng, 5 * rank + 10, 300) if happens(rng, 0.25) else log_uniform(rng, 200, 5000)
     )
+    sources: Array
     if family == "single":
         rank, shape, brightness = 1, polytope("nonnegative-antisparse", 1), "own"
         sources, nonnegative = rng.lognormal(0, log_uniform(rng, 0.05, 1), (count, 1)), True

@@ -63,7 +63,7 @@ def saturated(rng: Rng, count: int, polytope: Polytope) -> Array:
 def rounded(rng: Rng, count: int, polytope: Polytope) -> Array:
     """Gaussian, a ball, a sphere, a cylinder or heavy-tailed: no polytope holds the answer."""
     dim = polytope.affine_dim
-    cloud = rng.standard_normal((count, dim))
+    cloud: Array = rng.standard_normal((count, dim))
     match rng.integers(5):
         case 0:
             cloud = unit_rows(cloud) * rng.random((count, 1)) ** (1 / dim)
