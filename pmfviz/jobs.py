@@ -37,7 +37,8 @@ class Caps:
 
 CAPS = Caps()
 _pool = Pool(CAPS.jobs)
-_preloaded: set[str] = set()
+_preloaded: dict[str, "Job[Any]"] = {}
+_preloading = threading.Lock()
 
 
 class Job(Generic[Result]):
@@ -165,11 +166,13 @@ class Job(Generic[Result]):
 
 def preload(*modules: str) -> None:
     """Have a worker import these now, so that a later job need not wait for that."""
-    wanted = set(modules) - (_preloaded if _pool.workers else set())
-    if wanted:
-        _preloaded.update(wanted)
-        job = Job(lambda progress: [import_module(name).__name__ for name in sorted(wanted)])
-        threading.Thread(target=job.wait, daemon=True).start()
+    with _preloading:
+        if not _pool.workers and all(job.wait(0) for job in _preloaded.values()):
+            _preloaded.clear()  # the workers that had them were ended
+        if wanted := [name for name in modules if name not in _preloaded]:
+            job = Job(lambda progress: [import_module(name).__name__ for name in wanted])
+            _preloaded.update(dict.fromkeys(wanted, job))
+            threading.Thread(target=job.wait, daemon=True).start()
 
 
 def _attempt(task: Callable[..., Any]) -> Answer | None:

@@ -192,3 +192,13 @@ def test_a_tasks_own_process_counts_and_is_ended_too():
 
 def test_a_job_that_asks_for_every_core_gets_one():
     assert Job(lambda progress: joblib.effective_n_jobs(-1)).result() == 1
+
+
+def test_a_crowd_that_arrives_at_once_starts_one_worker(monkeypatch):
+    monkeypatch.setattr(jobs, "_pool", Pool(8))
+    monkeypatch.setattr(jobs, "_preloaded", {})
+    for _ in range(25):
+        jobs.preload("json")
+    assert jobs._preloaded["json"].result() == ["json"]
+    (worker,) = jobs._pool.workers
+    worker.end()

@@ -11,8 +11,14 @@ from streamlit.delta_generator import DeltaGenerator
 from pmfviz.errors import Stopped
 from pmfviz.jobs import Job, Result
 
-_STYLE = (Path(__file__).parent / "work.css").read_text(encoding="utf-8")
-_HIDE_STALE = f'<i class="pmf-worked"></i><style>{_STYLE}</style>'
+
+def _style(name: str) -> str:
+    """With a mark, without which Streamlit would move the style out of its place on the page."""
+    rules = (Path(__file__).parent / name).read_text(encoding="utf-8")
+    return f'<i class="pmf-worked"></i><style>{rules}</style>'
+
+
+_HIDE_STALE, _BAR_STYLE = _style("stale.css"), _style("work.css")
 _UNSEEN = 0.2  # seconds; work that ends sooner shows no bar, so that the page does not flicker
 _TICK = 0.1
 
@@ -114,6 +120,7 @@ def _show_progress(
 ) -> None:
     """Until the job ends, or a control, the header's Stop or a closed tab ends this script."""
     with place.container(key=f"work-box-{slot}"):
+        st.html(_BAR_STYLE)
         with st.container(key=f"work-going-{slot}", horizontal=True, vertical_alignment="center"):
             bar = st.empty()
             st.button("Stop", key=f"stop:{slot}", on_click=job.stop)
