@@ -17,8 +17,7 @@ BOUND = 0.9  # the chance that a bound holds
 _EVEN_EDGE = 0.5  # the shell is half as deep as the body
 _LOOSE = 1.75  # times the size: a mirror image that must be this much larger is no rival
 _MISSED = 4  # samples that even blends would put in a corner: so many are not missing by chance
-_PILED_BODY = 0.15  # even blends give 0.3 or more
-_PILED_EDGE = 0.04  # the edge's depth over the body's, which is 0.09 for even blends
+_PILED = 0.09  # the depth of a facet's shell beyond the noise; even blends give twice as much
 _MIRRORED = 0.7  # the relative error of a mirror image
 _WIDE_CONTACT = 0.4
 SMALLEST_ANGLE = np.radians(0.01)  # the calibration tells no smaller ones apart
@@ -96,8 +95,8 @@ def may_be_upside_down(fit: Snapshot, found: Measures) -> bool:
     if dim == 1 or len(shape.void) != dim + 1 or dim - shape.void.sum() > _LOOSE:
         return False
     expected = len(fit.unmixed) * shape.void.min().clip(min=0) ** dim
-    piled = (shape.edge < _PILED_EDGE * shape.body) | (shape.body < _PILED_BODY)
-    return bool(expected > _MISSED and not piled.all())
+    piled = np.median(shape.shell) < _PILED + found.noise.max()
+    return bool(expected > _MISSED and not piled)
 
 
 def angle_numbers(found: Measures, risks: Risks) -> dict[str, Any]:
