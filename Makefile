@@ -23,7 +23,7 @@ benchmark: .venv/installed
 	$(if $(DATA),$(BIN)/python benchmarks/measured.py $(DATA))
 	$(if $(DATA),$(BIN)/python benchmarks/constants.py $(DATA))
 	$(BIN)/python benchmarks/custom_polytopes.py
-	$(BIN)/python benchmarks/diagnosis.py
+	$(BIN)/python benchmarks/diagnosis.py $(DATA)
 	$(BIN)/python benchmarks/interfaces.py
 	$(BIN)/python benchmarks/pages.py
 	$(BIN)/python benchmarks/picture.py $(if $(DATA),--data $(DATA))
