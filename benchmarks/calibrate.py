@@ -98,7 +98,7 @@ def calibrated(records, fits):
 
 
 def left_out(records, fits):
-    """The outcomes of each family, under a calibration without it and two others."""
+    """The outcomes of each family, under a calibration without it; fits of rank 1 aside."""
     outcomes = {family: [] for family in CALIBRATED}
     for fold in (CALIBRATED[first::FOLDS] for first in range(FOLDS)):
         numbers = calibrated(
@@ -116,7 +116,7 @@ def left_out(records, fits):
                     confidence >= READY_FROM, found.error, found.intervals, fit.truth
                 )
                 outcomes[fit.record.family].append(outcome)
-    return {family: found for family, found in outcomes.items() if found}
+    return {family: found for family, found in outcomes.items() if family != "single"}
 
 
 if __name__ == "__main__":
