@@ -1,9 +1,14 @@
-"""Move arrays to torch."""
+"""Move arrays to torch, and leave the cores to it."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import Any
 
 import numpy as np
 import torch
+from threadpoolctl import ThreadpoolController
 from torch import Tensor
 
 from pmfviz.arrays import Array
@@ -20,3 +25,24 @@ def to_tensor(array: Array, device: Any = "cpu") -> Tensor:
         raise InputError(f'The device {device!r} cannot be used ({cause}). Use "cpu".') from None
     shareable = array.flags.writeable and min(array.strides, default=1) > 0
     return torch.as_tensor(array if shareable else np.array(array), device=device)
+
+
+_pools = cache(ThreadpoolController)
+_lock, _limit, _users = threading.Lock(), ExitStack(), 0
+
+
+@contextmanager
+def torch_has_the_cores() -> Iterator[None]:
+    """NumPy's idle threads spin, and would halve the speed of torch's between their small jobs."""
+    global _users
+    with _lock:
+        if not _users:
+            _limit.enter_context(_pools().limit(limits=1, user_api="blas"))
+        _users += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _users -= 1
+            if not _users:
+                _limit.close()

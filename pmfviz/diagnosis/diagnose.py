@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pmfviz.arrays import as_count
+from pmfviz.devices import torch_has_the_cores
 from pmfviz.diagnosis import explain, notes, select
 from pmfviz.diagnosis.assess import Assessment, Doubt, assess, hypothesis
 from pmfviz.diagnosis.findings import Finding
@@ -28,6 +29,7 @@ _USERS_WORD = 30.0  # what it multiplies the odds of a rank by
 _LOGARITHMS = 0.9  # the chance that a fit to what looks like them is wrong
 
 
+@torch_has_the_cores()
 def diagnose(
     data: Any,
     rank: int | None = None,

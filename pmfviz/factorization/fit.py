@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pmfviz.arrays import as_generator
+from pmfviz.devices import torch_has_the_cores
 from pmfviz.errors import InputError, LimitError
 from pmfviz.factorization.assembly import assemble, optimality_bound
 from pmfviz.factorization.model import is_cone
@@ -26,6 +27,7 @@ MAX_RANK = 40
 _CANCELLING = 0.1  # a row whose sum is below this share of its absolute sum has no direction
 
 
+@torch_has_the_cores()
 def factorize(
     data: Any,
     polytope: Polytope,

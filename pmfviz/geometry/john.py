@@ -1,6 +1,9 @@
 """The maximum volume inscribed ellipsoid of facets @ z <= 1, and John's proof of it."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,9 +47,26 @@ def john_certificate(directions: Array) -> JohnCertificate:
     return JohnCertificate(directions, weights, float(np.linalg.norm(weights @ system - target)))
 
 
+_passing = ContextVar("passing", default=False)
+
+
+@contextmanager
+def in_passing() -> Iterator[None]:
+    """For polytopes that are shown once and never sampled, as during a drag.
+
+    The barrier's start leads to the same ellipsoid sooner, in axes that differ by about 1e-6.
+    """
+    token = _passing.set(True)
+    try:
+        yield
+    finally:
+        _passing.reset(token)
+
+
 def inscribe(facets: Array) -> tuple[Array, Array]:
     """The MVIE {shift + u @ stretch : |u| <= 1} of a well-rounded polytope, certified."""
     small = facets.shape[1] <= _CVXPY_DIM and facets.size <= _CVXPY_NUMBERS
+    small = small and not _passing.get()
     shift, stretch = solve_with_cvxpy(facets) if small else solve_with_barrier(facets)
     for step in range(1, _MOST_STEPS + 1):
         checkpoint()

@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from pmfviz.arrays import Array
+from pmfviz.geometry.john import in_passing
 from pmfviz.io.scenes import MAX_EDITED, Scene
 from pmfviz.scattering.check import check_scattering
 from pmfviz.scattering.guarantee import guarantee
@@ -62,6 +63,7 @@ class Stage:
             live=Live(preview, self.handles, commit, double_click=not self.staging.only),
         )
 
+    @in_passing()
     def preview(self, gesture: Gesture) -> Picture:
         scene, samples = edited(self.scene, gesture)
         report = check_scattering(samples, scene.polytope, time_limit=_PREVIEW_SECONDS)
