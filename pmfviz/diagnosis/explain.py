@@ -179,8 +179,11 @@ def not_fitted(error: Exception) -> Finding:
 def no_model(dim: int) -> Finding:
     """For a signal of `dim` directions, in which no model can be compared."""
     if dim > MAX_DIAGNOSED_RANK:
-        text = f"The rank is about {dim}. Only ranks up to {MAX_DIAGNOSED_RANK} are diagnosed."
-        advice = "Factorize it directly, and compare several seeds."
+        text = (
+            f"No rank up to {MAX_DIAGNOSED_RANK}, the highest that is diagnosed, stands out: "
+            f"{dim} directions seem to hold signal."
+        )
+        advice = "If you expect fewer components, give their number {rank}."
         return Finding(Code.RANK_PAST_LIMIT, RISKY, text, advice)
     text = "The samples differ by nothing that stands above their noise."
     return Finding(Code.NO_STRUCTURE, UNSUITABLE, text, "If you know the rank, give it {rank}.")
