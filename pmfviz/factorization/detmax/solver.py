@@ -1,4 +1,4 @@
-"""Det-Max with a penalty whose penalty weight is chosen from the data.
+"""Det-Max with a penalty whose weight is chosen from the data.
 
 The best of many starts are followed on all samples as the penalty stiffens, until the samples
 stick out about as far as noise would push them. Without noise that is the exact solution.

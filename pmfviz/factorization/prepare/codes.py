@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from pmfviz.arrays import Array, blocks
+from pmfviz.arrays import Array, Indices, blocks
 from pmfviz.factorization.prepare.gaps import filled
 
 _APART = 10.0  # a code is this many times as large as any true value
 _SMALLEST_CODE = 98
+_FEWEST_LEVEL_CELLS = 3
 _PILE = 5  # a ceiling is met this many times as often as the value below it
 _FEWEST_LEVELS = 20  # a table with fewer distinct values has its extremes often by nature
 
@@ -49,3 +50,13 @@ def ceiling(rows: Array, scales: Array, dim: int) -> float | None:
         if np.mean(predicted > top + 1e-3 * (top - levels[0])) > 0.5:
             return float(top)
     return None
+
+
+def level_rows(rows: Array) -> tuple[Indices, Array]:
+    """The rows that hold one value throughout, apart from their gaps, and those values."""
+    maybe = np.flatnonzero(~(np.abs(rows[:, 0] - rows[:, -1]) > 0))
+    some = rows[maybe]
+    highest = np.fmax.reduce(some, axis=1)
+    level = (highest == np.fmin.reduce(some, axis=1)) & (highest != 0)
+    level &= (some == highest[:, None]).sum(axis=1) >= _FEWEST_LEVEL_CELLS
+    return maybe[level], highest[level]

@@ -83,8 +83,7 @@ def reduce(
 def _without_fill_rows(whole: Subspace, progress: Progress | None) -> tuple[Subspace, Mask]:
     """Few samples cannot tell an outlier, unless it holds one value throughout."""
     prepared, dim = whole.prepared, len(whole.axes)
-    values = prepared.cells.values
-    level = (values == values[:, :1]).all(axis=1) & ~prepared.blank
+    level = prepared.level & ~prepared.blank
     others = prepared.distinct & ~level
     if level.any() and others.sum() > 2 * (dim + whole.centred):
         subspace = fit_subspace(prepared, dim, whole.centred, others, progress)
@@ -122,10 +121,11 @@ def _far_and_off(subspace: Subspace) -> tuple[Mask, Mask]:
     growth = 1.0 if prepared.cone else _slope(excess[probed], subspace.residuals[probed])
     misses = subspace.residuals / excess**growth
     floor = 1e-6 * float(subspace.spectrum[0])
-    return (
-        alone | (reach > _FAR * _usual(reach[probed])),
-        misses > max(_OFF * _usual(misses[probed]), floor),
-    )
+    off = misses > max(_OFF * _usual(misses[probed]), floor)
+    if subspace.noise and not subspace.noise_free:
+        # Noise leaves no row at the table's extreme throughout, however well that would fit.
+        off |= prepared.pegged
+    return alone | (reach > _FAR * _usual(reach[probed])), off
 
 
 def _usual(values: Array) -> float:

@@ -12,7 +12,7 @@ from pmfviz.devices import to_tensor
 from pmfviz.errors import InputError
 from pmfviz.factorization.observations import Observations
 from pmfviz.factorization.prepare.cells import Cells
-from pmfviz.factorization.prepare.codes import ceiling, fill_codes
+from pmfviz.factorization.prepare.codes import ceiling, fill_codes, level_rows
 from pmfviz.factorization.prepare.weights import ROW_SHARE, NoiseLaw, noise_law
 from pmfviz.subsampling import subsample
 
@@ -32,6 +32,7 @@ class Prepared:
     - `blank`: the rows that say nothing, being all missing or zero. `zero` marks the latter.
     - `order`: the other rows, in a random order that does not depend on the table's.
     - `distinct`: the first copy of each of those. `repeated` marks the rows that have copies.
+    - `level`: the rows that hold one value throughout; `pegged`, if that is the table's extreme.
     - `lengths`: each row's root mean square, over `cells.scales`.
     - `weights`: what each row is multiplied by; all 1 unless `cone`.
     """
@@ -47,6 +48,8 @@ class Prepared:
     order: Indices
     distinct: Mask
     repeated: Mask
+    level: Mask
+    pegged: Mask
     lengths: Array
     weights: Array
 
@@ -80,7 +83,7 @@ def prepare(
         raise InputError("Give either noise or sigma: both state the noise of the cells.")
     codes = fill_codes(values)
     cells = Cells(values, sigma, np.ones(values.shape[1]), codes, device)
-    seen, filled, keys = _survey(cells)
+    seen, filled, keys, levels = _survey(cells)
     blank = ~filled
     order = subsample(values, len(values))
     order = order[filled[order]]
@@ -95,7 +98,7 @@ def prepare(
             probe = np.where(probe == top, np.nan, probe)
             measured = noise_law(probe, cone, rank)
             cells = Cells(values, sigma, cells.scales, (*codes, top), device)
-            seen, filled, _ = _survey(cells)
+            seen, filled, *_ = _survey(cells)
             blank, order, distinct = ~filled, order[filled[order]], distinct & filled
         if noise is None:
             law = measured
@@ -125,16 +128,19 @@ def prepare(
         order=order,
         distinct=distinct,
         repeated=repeated,
+        level=~np.isnan(levels),
+        pegged=_pegged(values, levels),
         lengths=lengths,
         weights=weights,
     )
 
 
-def _survey(cells: Cells) -> tuple[Indices, Mask, Array]:
-    """Each row's number of values, whether one is not zero, and a key shared by its copies."""
+def _survey(cells: Cells) -> tuple[Indices, Mask, Array, Array]:
+    """Each row's number of values, whether one is not zero, a key shared by its copies, and the
+    value that it holds throughout, or NaN."""
     count, width = cells.values.shape
     direction = as_generator(0).uniform(1, 2, width)
-    seen, keys = np.full(count, width), np.empty(count)
+    seen, keys, levels = np.full(count, width), np.empty(count), np.full(count, np.nan)
     for block in blocks(count, width):
         rows = cells.marked(block)
         keys[block] = np.einsum("ij,j->i", rows, direction)
@@ -142,7 +148,15 @@ def _survey(cells: Cells) -> tuple[Indices, Mask, Array]:
             present = ~np.isnan(rows)
             seen[block] = present.sum(axis=1)
             keys[block] = np.einsum("ij,j->i", np.where(present, rows, 0), direction)
-    return seen, keys != 0, keys
+        level, values = level_rows(rows)
+        keys[block][level] = levels[block][level] = values
+    return seen, keys != 0, keys, levels
+
+
+def _pegged(values: Array, levels: Array) -> Mask:
+    if np.isnan(levels).all():
+        return np.zeros(len(levels), dtype=bool)
+    return np.isin(levels, [np.fmin.reduce(values, None), np.fmax.reduce(values, None)])
 
 
 def _copies(keys: Array, order: Indices) -> tuple[Mask, Mask]:

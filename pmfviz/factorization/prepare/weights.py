@@ -16,6 +16,7 @@ _MOST_FEATURES = 40  # that stand for all, evenly spread over the sizes
 _MOST_DIRECTIONS = 12
 _EVEN = 4.0  # features within this ratio of sizes, or of noise, gain nothing from weights
 _OTHER_UNITS = 100.0  # the ratio of sizes from which mixed units are presumed
+_ROWS_EACH = 3  # for each direction that is taken for signal
 _SWEEPS = 4
 _ZERO = 1e-14  # of the largest spread or variance: rounding
 # Misfit grows with a row's brightness too, yet it is the bright rows that mark a cone's edges.
@@ -36,7 +37,7 @@ def noise_law(rows: Array, cone: bool, rank: int | None) -> NoiseLaw:
     centre, sizes = _centre_and_size(rows)
     live = np.flatnonzero(sizes > _ZERO * max(sizes.max(), 1e-300))
     scales: Array = np.ones(rows.shape[1])
-    if len(live) < 3 or len(rows) < 3 * 3:
+    if len(live) < _ROWS_EACH or len(rows) < _ROWS_EACH**2:
         if len(live) and _ratio(sizes[live]) > _OTHER_UNITS:
             scales[live] = sizes[live] / np.median(sizes[live])
         return NoiseLaw(scales, _USUAL_POWER, len(live))
@@ -54,7 +55,7 @@ def noise_law(rows: Array, cone: bool, rank: int | None) -> NoiseLaw:
     moments = some.T @ some / len(some)
     energy = np.linalg.eigvalsh(moments)
     found = int((energy > _ZERO * energy[-1]).sum())
-    most = min(found - 1, rank or _MOST_DIRECTIONS, len(rows) // 3)
+    most = min(found - 1, rank or _MOST_DIRECTIONS, len(rows) // _ROWS_EACH)
     exact = found <= (rank or min(len(chosen), len(rows) - 1) // 2) and found < len(chosen)
     powers = _POWERS if _ratio(sizes) > _EVEN else _POWERS[:1]
     if _ratio(sizes) > _OTHER_UNITS:

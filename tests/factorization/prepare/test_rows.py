@@ -92,3 +92,15 @@ def test_fill_rows_are_left_out_of_a_small_table(fill, normalize):
     clean = pv.factorize(data[3:], SIMPLEX, normalize=normalize)
     assert fit.blank.tolist() == [0, 1, 2]
     assert pv.spectral_angle(fit.mixing, clean.mixing) < 1
+
+
+@pytest.mark.parametrize("gaps", [0, 0.1])
+def test_fill_rows_that_the_profiles_could_explain_are_left_out(gaps):
+    rng = np.random.default_rng(0)
+    mixing = rng.dirichlet([1, 1, 1], 12)  # so the profiles sum to a flat one
+    data = 20_000 * blends(brightness=0.2)[2] @ mixing.T + rng.normal(0, 50, (900, 12))
+    data[:90] = 65535
+    data[rng.random(data.shape) < gaps] = np.nan
+    fit = pv.factorize(data, SIMPLEX, normalize=True)
+    assert fit.blank.tolist() == list(range(90))
+    assert pv.spectral_angle(fit.mixing, mixing) < 1
