@@ -75,9 +75,13 @@ def rates(browser, address, path, what):
         visitor.plots(1)
         visitor.settle()
         x, y = visitor.handle(what, 0) if what in HANDLES else visitor.thumb(what)
-        idle, radius = visitor.page.evaluate(IDLE), 40 if what in HANDLES else 100
+        idle, middle, radius = visitor.page.evaluate(IDLE), x - 20, 40
+        if what not in HANDLES:
+            # Past its ends a slider has no new value to show.
+            track = visitor.page.get_by_test_id("stSlider").filter(has_text=what).bounding_box()
+            middle, radius = track["x"] + track["width"] / 2, 0.4 * track["width"]
         with visitor.holding((x, y), (x - 20, y)):
-            return [*visitor.page.evaluate(CIRCLE, [x - 20, y, radius, SECONDS]), idle]
+            return [*visitor.page.evaluate(CIRCLE, [middle, y, radius, SECONDS]), idle]
 
 
 async def student(address, seed, ready):

@@ -9,6 +9,7 @@ import streamlit as st
 from anyio import CapacityLimiter, to_thread
 from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
+from threadpoolctl import threadpool_limits
 
 from pmfviz.errors import InputError
 from pmfviz.figures.export import to_json
@@ -55,6 +56,8 @@ def channel_address() -> str:
 
 
 def channel_route() -> WebSocketRoute:
+    # The server does only small sums itself, and idle BLAS threads would spin between gestures.
+    threadpool_limits(1, user_api="blas")
     threads = CapacityLimiter(_THREADS)
 
     async def talk(socket: WebSocket) -> None:
