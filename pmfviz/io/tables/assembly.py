@@ -9,7 +9,7 @@ import numpy as np
 from pmfviz.arrays import Array, Indices, blocks
 from pmfviz.errors import InputError
 from pmfviz.io.tables.finding.columns import BESIDE
-from pmfviz.io.tables.finding.layout import ON_REQUEST, Layout, Role, Use
+from pmfviz.io.tables.finding.layout import LIMITS, ON_REQUEST, Layout, Role, Use
 from pmfviz.io.tables.grid import Grid
 from pmfviz.io.tables.margins import margins
 from pmfviz.io.tables.numbers import ABSENT, BELOW, NUMBER, WORD
@@ -128,8 +128,8 @@ def _halve_limits(
 ) -> list[str]:
     """In place. "<LOD" takes its limit from the row of detection limits, if there is one."""
     limits = values[below]
-    if layout.limit_row is not None:
-        stated = grid.values([layout.limit_row], layout.value_columns)[0]
+    for row in (row for row, use in layout.rows.items() if use == LIMITS):
+        stated = grid.values([row], layout.value_columns)[0]
         limits = np.where(np.isnan(limits), stated[np.nonzero(below)[1]], limits)
     values[below], sigma[below] = _BELOW_VALUE * limits, _BELOW_SIGMA * limits
     unknown, notes = np.count_nonzero(np.isnan(limits)), []

@@ -23,7 +23,7 @@ def with_vectors(table: Table, vectors: dict[str, np.ndarray]) -> Table:
         for name, each in vectors.items()
         if name not in texts and len(each) == features and np.isfinite(each).all()
     }
-    axes = {name: each for name, each in axes.items() if signs.is_ordered(each)}
+    axes = {name: each for name, each in axes.items() if signs.ordered(each)}
     if len(axes) == 1 and table.axis is None:
         ((name, axis),) = axes.items()
         names = table.names if table.named else tuple(map(spell, axis.tolist()))

@@ -22,7 +22,7 @@ _JUDGED = 12  # cells of a line
 _SPARE = 2  # columns past the usual width; a longer row's other cells share the last
 _BLOCK = 1 << 22  # bytes that are parsed at a time
 _CLEARLY_WORSE = 0.8
-_JOINED, _SENTENCE, _WORDS = 0.3, 0.01, 1e-4  # what such a row counts for, beside a well split one
+_JOINED, _WORDS = 0.3, 1e-4  # what such a row counts for, beside a well split one
 
 
 def text_cells(text: str) -> list[list[str]]:
@@ -41,7 +41,7 @@ def grid_of_text(text: str, name: str, decimal: str | None) -> Grid:
     if decimal is None:
         # Where all the numbers seen are whole, a comma may still come later.
         later = re.finditer(r",\d+", text) if delimiter != "," else ()
-        seen = [cell for row in rows if len(row) == width for cell in row]
+        seen = [*dict.fromkeys(cell for row in rows if len(row) == width for cell in row)]
         if not any(mark in cell for cell in seen for mark in ".,"):
             seen += ["1" + match[0] for match, _ in zip(later, range(_JUDGED), strict=False)]
         decimal = decimal_mark(seen, delimiter)
@@ -117,9 +117,8 @@ def _fit(row: list[str], delimiter: str) -> float:
     others = [cell for cell in cells if not is_number(cell)]
     pieces = (re.split(r"[\s;,|]+", cell.strip()) for cell in others)
     joined = any(sum(map(is_number, each)) > 1 and is_number(each[-1]) for each in pieces)
-    if delimiter == " " and 2 * len(others) > len(cells):
-        return _SENTENCE if len(others) < len(cells) else 0
-    if len(others) == len(cells):
+    # Spaces split a sentence too.
+    if len(others) > (len(cells) / 2 if delimiter == " " else len(cells) - 1):
         return _WORDS
     return _JOINED if joined else 1
 

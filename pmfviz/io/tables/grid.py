@@ -34,6 +34,11 @@ class Grid:
     unused: dict[int, str] = field(default_factory=dict)  # columns, with the format's reason
     unit: float = 1.0  # the stored number that stands for 1
 
+    @property
+    def is_table(self) -> bool:
+        """An array or a data frame has nothing around it."""
+        return self.texts is None or self.names is not None
+
     def text(self, rows: Any, columns: Any) -> list[str]:
         """The cells at these places as typed. One number may stand for all rows or columns."""
         rows, columns = np.broadcast_arrays(np.atleast_1d(rows), columns)
@@ -50,6 +55,11 @@ class Grid:
                 for text, number in zip(typed, stored.tolist(), strict=True)
             ]
         return [text.strip() for text in typed]
+
+    def lines(self, rows: Any, columns: Any) -> np.ndarray:
+        """These rows by these columns, as typed."""
+        across, down = np.meshgrid(columns, rows)
+        return np.array(self.text(down.ravel(), across.ravel()), dtype=object).reshape(down.shape)
 
     def values(self, rows: Any, columns: Any) -> Array:
         """A copy of these rows by these columns, with NaN where a cell is no plain number."""

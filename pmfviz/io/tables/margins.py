@@ -6,11 +6,10 @@ import numpy as np
 
 from pmfviz.arrays import Array, Indices
 from pmfviz.io.tables.finding import signs
-from pmfviz.io.tables.finding.headings import spelled_axis
-from pmfviz.io.tables.finding.keys import REPEAT
 from pmfviz.io.tables.finding.layout import ON_REQUEST, Layout, Role, unique_names
+from pmfviz.io.tables.finding.names import spelled_axis
 from pmfviz.io.tables.finding.rows import titles
-from pmfviz.io.tables.finding.scans import STACKED
+from pmfviz.io.tables.finding.scans import REPEAT, STACKED
 from pmfviz.io.tables.grid import EXACT_WHOLE, Grid
 from pmfviz.io.tables.numbers import EMPTY, NUMBER, WORD
 
@@ -46,7 +45,7 @@ def _named_across(grid: Grid, layout: Layout, labels: Labels) -> Margins:
     if grid.axis is not None:
         return _with_axis(names, labels, grid.axis[columns], grid.axis_name)
     axis, unit = spelled_axis([layout.headings[column] for column in columns])
-    return _with_axis(names, labels, axis if signs.is_ordered(axis) else None, unit)
+    return _with_axis(names, labels, axis if signs.ordered(axis) else None, unit)
 
 
 def _named_down(
@@ -65,7 +64,7 @@ def _named_down(
         return _with_axis(names, labels, axis, _axis_heading(grid, layout, column))
     # Among labels, bare numbers are codes.
     axis, unit = spelled_axis(given)
-    return _with_axis(names, labels, axis if unit and signs.is_ordered(axis) else None, unit)
+    return _with_axis(names, labels, axis if unit and signs.ordered(axis) else None, unit)
 
 
 def _with_axis(names: list[str], labels: Labels, axis: Array | None, name: str) -> Margins:

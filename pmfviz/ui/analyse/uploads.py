@@ -11,7 +11,7 @@ from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileMan
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pmfviz.io.files import File
-from pmfviz.io.tables.finding.signs import SIGMA_NAME
+from pmfviz.io.tables.finding.names import SIGMA
 from pmfviz.io.tables.formats.cubes import ENVI_DATA
 from pmfviz.io.tables.formats.opening import FORMATS
 from pmfviz.io.tables.read import Attempt, Options, attempt_reading
@@ -163,7 +163,7 @@ def _joined(held: list[File], new: list[File]) -> list[File]:
 
 def _uncertainties(files: list[File]) -> File | None:
     """Of two files that came together, the one whose name says that it holds them."""
-    named = [file for file in files if SIGMA_NAME.fullmatch(Path(file.name).stem)]
+    named = [file for file in files if SIGMA.fullmatch(Path(file.name).stem)]
     return named[0] if len(files) == 2 and len(named) == 1 else None
 
 

@@ -15,6 +15,7 @@ FRAME = pd.DataFrame(VALUES, columns=NAMES)
 SITES = FRAME.set_axis([f"soil {k}" for k in range(20)]).rename_axis("Sample")
 WORDS = FRAME.set_axis([letter * 3 for letter in "abcdefghijklmnopqrst"]).rename_axis("Site")
 WAVES = (400 + 2.1 * np.arange(20) - 0.01 * np.arange(20) ** 2).round(2)
+IDS = np.random.default_rng(2).permutation(90_000)[:20] + 10_000
 
 
 def text(frame=FRAME, index=False, **options):
@@ -142,6 +143,17 @@ NAMED = {
     "dates, times and flags": text(with_first(Date="1.2.2024", Time="12:30", ok=True, Well="1E5x")),
     "labels with numbers, in tabs": text(SITES, True, sep="\t"),
     "labels that start with #": text(FRAME.set_axis([f"#{k}" for k in range(20)]), True),
+    "R's row names, a title between": lines(
+        HEAD, "Report,,,,,", ",,,,,", text(FRAME.set_axis(IDS), True, header=False)
+    ),
+    "R's row names, through a spreadsheet": lines(
+        HEAD + ",", text(FRAME.set_axis(IDS), True, header=False)
+    ),
+    "labels last, and limits": lines(
+        HEAD + ",Sample", "5,1,2,1,9,LOD", *(f"{line},soil {k}" for k, line in enumerate(ROWS))
+    ),
+    "settings that touch the names": lines("Gain,4", "Rate,100", text()),
+    "annotations before a column of text": text(with_first(Start=IDS, End=IDS + 700, Strand="+/-")),
     "labels with commas": text(FRAME.set_axis([f"Pit {k}, top" for k in range(20)]), True),
 }
 UNNAMED = {
@@ -185,6 +197,12 @@ SPECTRA_IN_COLUMNS = {
     "keys and values above": lines(
         "TITLE,", "FIRSTX,400", "NPOINTS,20", "XYDATA", text(with_first(nm=WAVES), header=False)
     ),
+    "keys and values that touch the table": lines(
+        "XUNITS,nm,,,,",
+        "FIRSTX,400,,,,",
+        "NPOINTS,20,,,,",
+        text(with_first(nm=WAVES), header=False),
+    ),
     "an axis for each": lines(
         ",,".join(NAMES) + ",", ",".join(["nm,Abs"] * 5), pairs(), "", "Cu,", "Rate , 5"
     ),
@@ -202,6 +220,9 @@ SPECTRA_IN_ROWS = {
     "units": text(TURNED.add_suffix(" nm"), True, sep=";"),
     "decimal commas": text(TURNED, True, sep=";").replace(".", ","),
     "names, then the axis": lines(row("", [f"band {k}" for k in range(20)]), text(TURNED, True)),
+    "a row of types under the axis": text(TURNED.rename_axis("kind"), True).replace(
+        "\n", "\n" + row("string", ["continuous"] * 20) + "\nmeta\n", 1
+    ),
     "properties beside": text(TURNED.assign(fat=[1.5, 9.1, 3.2, 2.2, 4.4], kind="meat")),
 }
 
@@ -228,6 +249,49 @@ def test_a_row_of_groups_labels_samples_that_are_columns(read, groups):
     table = read(lines(SITE_HEAD, "Group," + groups, SITE_BODY), transpose=True)
     np.testing.assert_array_equal(table.values, VALUES.T)
     assert table.labels["Group"].tolist() == groups.split(",")
+
+
+def test_a_spectrum_of_a_pair_is_left_out_alone(read):
+    for dropped in ("Zn", "4"):
+        table = read(SPECTRA_IN_COLUMNS["an axis for each"], transpose=True, drop=[dropped])
+        np.testing.assert_array_equal(table.values, np.delete(VALUES.T, 1, axis=0))
+
+
+def test_names_of_r_fit_their_columns_though_the_last_is_empty(read):
+    frame = FRAME.set_axis(IDS).set_axis([f"lib{k}" for k in range(5)], axis=1).assign(lib4="")
+    table = read(text(frame, True).removeprefix(","))
+    assert (table.names, table.values.tolist()) == (tuple(frame)[:4], VALUES[:, :4].tolist())
+
+
+@pytest.mark.parametrize("turned", [False, True])
+@pytest.mark.parametrize("scale", [1, 1e-12])
+def test_rows_and_columns_are_judged_alike(read, turned, scale):
+    frame = SITES * scale
+    frame = pd.concat([frame, frame.agg(["min", "median", "std"])])
+    frame = frame.T if turned else frame
+    table = read(text(frame, True), transpose=turned)
+    np.testing.assert_array_equal(table.values, VALUES * scale)
+
+
+def test_tiny_values_are_no_sum_of_each_other(read):
+    np.testing.assert_array_equal(read(text(WORDS * 1e-12, True)).values, VALUES * 1e-12)
+
+
+def test_a_first_sample_that_is_the_largest_is_no_copy_of_the_maximum(read):
+    frame = WORDS.copy()
+    frame.iloc[0] = VALUES.max(axis=0) + 1
+    table = read(lines(text(frame, True), row("Max", frame.max())))
+    np.testing.assert_array_equal(table.values, frame)
+
+
+def test_standards_are_no_uncertainties(read):
+    frame = FRAME.set_axis(["Std 1", "Std 2", "river", "lake", "well"], axis=1)
+    np.testing.assert_array_equal(read(text(frame)).values, VALUES)
+
+
+def test_dashes_among_the_samples_are_missing_values(read):
+    table = read(lines(HEAD, *ROWS[:4], "-,-,-,-,-", *ROWS[4:]))
+    np.testing.assert_array_equal(table.values, np.insert(VALUES, 4, np.nan, axis=0))
 
 
 def test_aligned_names_may_hold_spaces(read):
@@ -265,6 +329,8 @@ MEASUREMENTS = {
     "sparse counts": RANDOM.poisson(0.7, (20, 12)).astype(float),
     "a bright first sample": VALUES * np.where(np.arange(20) == 0, 6, 1)[:, None],
     "a dim first sample": VALUES * np.where(np.arange(20) == 0, 0.01, 1)[:, None],
+    "picomoles": VALUES * 1e-12,
+    "a constant first feature": np.column_stack([np.ones(20), VALUES]),
     "two rows": VALUES[:2],
     "one column": VALUES[:, :1],
 }
@@ -331,9 +397,12 @@ def test_one_value_a_row_is_unstacked(read):
         (text(FRAME.assign(Easting=RANDOM.normal(5e5, 1e3, 20))), "Easting"),
         (lines(HEAD, "9000,7000,8000,3000,5000", BODY), "row 2"),
         (lines(text(), ",".join(map(str, VALUES.sum(0)))), "row 22"),
-        (lines(text(), "", "Second batch", HEAD, *ROWS[:5]), "rows 25 to 29"),
-        (text(with_first(n=RANDOM.integers(900, 9000, 20)), header=False), "values: column 1"),
-        (text(with_first(Age=RANDOM.integers(20, 60, 20), Sex="f")), "values: Age"),
+        (lines(text(), "", "Second batch", HEAD, *ROWS[:5]), "rows 25-29"),
+        (
+            text(with_first(n=RANDOM.integers(900, 9000, 20)), header=False),
+            "column 1 (an index or code)",
+        ),
+        (text(with_first(Age=RANDOM.integers(20, 60, 20), Sex="f")), "Age (an index or code)"),
         (text(with_first(Duration=RANDOM.normal(60, 0.5, 20))), "values: Duration"),
         (lines("Cu,Zn,As,Pb,", BODY), "values: column 5"),
         (text(with_first(nm=["about 400", *WAVES[1:]])), "values: row 2"),
@@ -365,6 +434,9 @@ def test_nothing_unlike_the_rest_passes_in_silence(read, content, doubt):
         (text(FRAME.round(2).assign(Fe="0.25"), sep=";", decimal=","), "column 'Fe' holds '0.25'"),
         (text(FRAME.assign(Fe="1.5 ± 0.1")), "column 'Fe' holds '1.5 ± 0.1'"),
         (text(with_first(Fe=[f"{k}%" for k in range(20)])), "column 'Fe' holds '0%'"),
+        (text(FRAME.assign(Fe="1.5E-03"), sep=";", decimal=","), "column 'Fe' holds '1.5E-03'"),
+        ("a,b\nabout 1,0.5\n" + "2.5,0.3\n1.5,0.7\n" * 5, "row 2, column 'a' holds 'about 1'"),
+        ("Microphone take 3\n\nid,ch1,ch2,ch3,ch4\n", "No column of numbers"),
         ("a,b\n", "No column of numbers"),
         ("", "empty"),
     ],

@@ -1,139 +1,123 @@
 """The largest regular block of numbers in a grid."""
 
-from itertools import pairwise
+import re
 from typing import NamedTuple
 
 import numpy as np
 
 from pmfviz.arrays import Indices, Mask
 from pmfviz.errors import InputError
-from pmfviz.io.tables.finding.signs import beyond, mostly, probe
+from pmfviz.io.tables.finding import signs
 from pmfviz.io.tables.grid import Grid
 from pmfviz.io.tables.numbers import ABSENT, EMPTY, MISSING, NUMBER, WORD
 
-_TITLES = 10  # words in a column of numbers: headings, totals and the like
-_NO_NUMBERS = "No column of numbers was found. Save the table as plain numbers."
+# Excel's errors start with # too.
+_REMARK = re.compile(r"#(?!N/?[ABDV]|\S+[!?]).*|[-=_*+~ ]+", re.DOTALL)
 
 
 class Block(NamedTuple):
     body: Indices
-    columns: Indices  # those in which the block has mostly numbers
+    columns: Indices  # those that are full of numbers
     filled: Mask  # for each row of the grid: whether it holds anything
-    others: list[Indices]  # the rows of any other tables of the same kind
+    settings: Mask  # and whether it is a name with its value
+    others: Indices  # the rows of any other tables of the same kind
 
 
-def find_block(grid: Grid, ignored: Indices) -> Block:
-    """Rows of text cut the grid into runs. The run with the most numbers is the table."""
-    if grid.texts is None or grid.names is not None:
-        return _whole(grid, ignored)
-    is_number, is_word = grid.kinds >= NUMBER, grid.kinds == WORD
-    filled = grid.kinds.max(axis=1) > EMPTY
-    remarks = _comments(grid, is_word[:, 0], is_number)
-    remarks[ignored] = True
-    is_number[remarks] = is_word[remarks] = False
-    columns = _numeric_columns(is_number, is_word)
-    numbers, words = is_number[:, columns].sum(axis=1), is_word[:, columns].sum(axis=1)
-    clean = (words == 0) & (grid.kinds[:, columns[-1]] != ABSENT)
-    solid = (numbers > _typical(numbers) / 2) & clean
-    if not solid.any():
-        solid = numbers > _typical(numbers) / 2
-    walls = words > numbers
-    runs = [run for run in _cut(np.flatnonzero(solid), np.flatnonzero(walls)) if len(run)]
-    main = max(range(len(runs)), key=lambda index: numbers[runs[index]].sum())
-    first, last, repeats, others = _joined(grid, runs, main, columns, filled & ~remarks, walls)
-    # Rows with gaps at either end belong to the table, as far as they touch it.
-    gappy = clean & ~remarks & ((numbers > 0) | (grid.kinds[:, columns] == MISSING).any(axis=1))
-    first -= int(np.argmin(np.append(gappy[:first][::-1], False)))
-    last += int(np.argmin(np.append(gappy[last + 1 :], False)))
-    if not numbers[first] and not has_letters(grid, first):
-        first += 1  # dashes for units
-    inside = filled & ~remarks
-    inside[repeats] = False
-    # A title after a blank row opens a section; any other row with only a label is a lost sample.
-    bare = grid.kinds[1:-1, columns].max(axis=1) <= EMPTY
-    inside[1:-1] &= ~(bare & ~filled[:-2] & filled[2:])
-    return Block(first + np.flatnonzero(inside[first : last + 1]), columns, filled, others)
-
-
-def _whole(grid: Grid, ignored: Indices) -> Block:
-    """An array or a data frame is a block already."""
-    body = np.setdiff1d(np.arange(len(grid.kinds)), ignored, assume_unique=True)
-    columns = np.flatnonzero(grid.kinds.max(axis=0, initial=EMPTY) >= NUMBER)
-    if not len(body) or not len(columns):
-        raise InputError(_NO_NUMBERS)
-    return Block(body, columns, np.ones(len(grid.kinds), dtype=bool), [])
-
-
-def has_letters(grid: Grid, row: int) -> bool:
-    """Whether a row is more than a rule of dashes."""
-    columns = np.flatnonzero(grid.kinds[row] > EMPTY)
-    return any(letter.isalnum() for text in grid.text(row, columns) for letter in text)
-
-
-def _comments(grid: Grid, worded: Mask, is_number: Mask) -> Mask:
-    """The rows that start with #. A sample's name may do so too, but then a full row follows."""
-    comments = np.zeros(len(worded), dtype=bool)
-    rows = np.flatnonzero(worded)
-    counts = is_number[rows].sum(axis=1)
-    named = is_number[:, 0].sum() < len(rows)
-    rows = rows[counts < max(1, counts.max(initial=0)) / 2] if named else rows
-    comments[rows] = [text.startswith("#") for text in grid.text(rows, 0)]
-    return comments
-
-
-def _typical(counts: np.ndarray) -> int:
-    """How many numbers the row of a typical number has."""
-    share = np.cumsum(np.bincount(counts) * np.arange(counts.max() + 1))
-    return int(np.searchsorted(share, share[-1] / 2))
-
-
-def _numeric_columns(is_number: Mask, is_word: Mask) -> Indices:
-    counts = is_number.sum(axis=1)
+def find_block(grid: Grid, taken: Indices) -> Block:
+    """The rows that are `taken` have another role already."""
+    free = np.ones(len(grid.kinds), dtype=bool)
+    free[taken] = False
+    counts = np.count_nonzero(grid.kinds >= NUMBER, axis=1) * free
     if not counts.any():
-        raise InputError(_NO_NUMBERS)
-    rich = (counts > _typical(counts) / 2)[:, None]
-    numbers, words = (is_number & rich).sum(axis=0), (is_word & rich).sum(axis=0)
-    steady = (words <= np.minimum(numbers, _TITLES)) & (2 * numbers >= numbers.max())
-    return np.flatnonzero(steady if steady.any() else numbers)
+        raise InputError("No column of numbers was found. Save the table as plain numbers.")
+    if grid.is_table:
+        columns = np.flatnonzero(grid.kinds.max(axis=0) >= NUMBER)
+        return Block(np.flatnonzero(free), columns, np.ones_like(free), ~free, taken[:0])
+    columns = _numeric_columns(grid.kinds[_rich(counts)])
+    kinds = grid.kinds[:, columns]
+    numbers, words = (kinds >= NUMBER).sum(axis=1) * free, (kinds == WORD).sum(axis=1) * free
+    filled = grid.kinds.max(axis=1) > EMPTY
+    clean = (words == 0) & (kinds[:, -1] != ABSENT)
+    solid = _rich(numbers * clean if (numbers * clean).any() else numbers)
+    text = filled & free & (numbers <= words) & ~solid
+    # A sample's name may start with # too, and its missing cells may be dashes.
+    sample = solid | (_rich(numbers) & (columns[0] > 0))
+    outside = np.any(grid.kinds == WORD, axis=1) | (np.cumsum(solid) == 0)
+    remarks = _remarks(grid, np.flatnonzero(filled & outside & ~sample))
+    first, last, breaks, others = _extent(grid, columns, solid, text & ~remarks, filled)
+
+    # Rows with gaps or faults at either end belong to the table, as far as they touch it.
+    gappy = clean & (kinds.max(axis=1) >= MISSING)
+    faulty = (numbers > 0) & ((kinds.min(axis=1) > EMPTY) | _rich(numbers))
+    settings, skipped = _settings(grid, first, last), remarks | ~free
+    loose = ((gappy | faulty) & ~settings) | skipped
+    first -= signs.run(loose[:first][::-1])
+    last += signs.run(loose[last + 1 :])
+    inside = first + np.flatnonzero((filled & ~skipped & ~breaks)[first : last + 1])
+    return Block(inside, columns, filled, settings, others)
 
 
-def _cut(rows: Indices, walls: Indices) -> list[Indices]:
-    return np.split(rows, np.unique(np.searchsorted(rows, walls)))
+def _rich(counts: np.ndarray) -> Mask:
+    """The rows with over half as many numbers as the row of a typical number has."""
+    share = np.cumsum(np.bincount(counts) * np.arange(counts.max() + 1))
+    return np.asarray(counts > np.searchsorted(share, share[-1] / 2) / 2)
 
 
-def _joined(
-    grid: Grid, runs: list[Indices], main: int, columns: Indices, filled: Mask, walls: Mask
-) -> tuple[int, int, list[int], list[Indices]]:
-    """The table's first and last row, the repeated headings between them, and the other tables.
+def _numeric_columns(kinds: np.ndarray) -> Indices:
+    numbers = (kinds >= NUMBER).sum(axis=0)
+    merit = np.where(numbers, numbers - signs.FEW * (kinds == WORD).sum(axis=0), -np.inf)
+    return np.flatnonzero(merit >= min(merit.max(), merit.max() / 2))
 
-    A run that looks like the table is never dropped for a mere row of text, such as a failed
-    measurement. That row stays inside, where it is reported as an error.
+
+def _remarks(grid: Grid, rows: Indices) -> Mask:
+    """Which of these rows are comments, or rules of dashes."""
+    remarks = np.zeros(len(grid.kinds), dtype=bool)
+    starts = grid.lines(rows, range(min(signs.EDGE, grid.kinds.shape[1])))
+    remarks[rows] = [bool(_REMARK.fullmatch("".join(cells))) for cells in starts]
+    return remarks
+
+
+def _settings(grid: Grid, first: int, last: int) -> Mask:
+    """Rows of a name and one number, if there are several and none lies within the table."""
+    pairs = np.all(grid.kinds[:, :2] == [WORD, NUMBER], axis=1)
+    pairs &= (grid.kinds > EMPTY).sum(axis=1) == 2
+    return pairs & (pairs.sum() > 1 and not pairs[first : last + 1].any())
+
+
+def _extent(
+    grid: Grid, columns: Indices, solid: Mask, text: Mask, filled: Mask
+) -> tuple[int, int, Mask, Indices]:
+    """The first and last `solid` row, the breaks of page or section, and other tables' rows.
+
+    Text cuts the rows into runs, and the runs that are like the longest are the table. So no rows
+    are lost to a failed measurement among them: that row stays inside, and is reported.
     """
-    if len(runs) == 1:
-        return int(runs[0][0]), int(runs[0][-1]), [], []
-    usual = grid.values(probe(grid, runs[main]), columns)
-    extremes = np.array([np.fmin.reduce(usual), np.fmax.reduce(usual)])
+    rows = np.flatnonzero(solid)
+    worded = text & (grid.kinds[:, columns] == WORD).any(axis=1)
+    runs = np.cumsum(worded)[rows]
+    rows = rows[np.isin(runs, _like_the_longest(grid, columns, rows, runs))]
 
-    def is_like(run: Indices) -> bool:
-        lines = grid.values(run[[0, len(run) // 2, -1]], columns)
-        constant = len(columns) > 2 and np.all(lines == lines[:, :1])
-        return not constant and any(mostly(~beyond(line, extremes, 1)) for line in lines)
+    texts = np.flatnonzero(text)
+    wording = [*map(tuple, grid.lines(texts, [0, *columns[: signs.EDGE]]))]
+    above = set(wording[: np.searchsorted(texts, rows[0])])
+    new, naming = np.zeros((2, len(text)), dtype=bool)
+    new[texts] = [cells not in above for cells in wording]
+    naming[texts] = [len({*cells[1:]} - {""}) > 1 for cells in wording]
+    gaps = np.cumsum(solid)
+    spaced, renamed, named = (np.bincount(gaps, each)[gaps] > 0 for each in (~filled, new, naming))
+    # Another table stands apart, under names that are more than those of a new page.
+    tables = np.cumsum(spaced & renamed & named & ~solid)[rows]
+    largest = tables == np.bincount(tables).argmax()
+    breaks = (text & ~new & (np.arange(len(text)) > rows[0])) | (new & spaced)
+    return int(rows[largest][0]), int(rows[largest][-1]), breaks, rows[~largest]
 
-    def wording(row: int | np.integer) -> tuple[str, ...]:
-        return tuple(grid.text(row, np.arange(grid.kinds.shape[1])))
 
-    alike = [run for index, run in enumerate(runs) if index == main or is_like(run)]
-    above = {wording(row) for row in np.flatnonzero(filled[: alike[0][0]])}
-    tables, repeats = [[alike[0]]], []
-    for before, run in pairwise(alike):
-        between = np.arange(before[-1] + 1, run[0])
-        texts = between[walls[between]]
-        repeated = [int(row) for row in between if wording(row) in above]
-        heads = any(len(set(grid.text(row, columns)) - {""}) > 1 for row in texts)
-        if heads and not filled[between].all() and len(repeated) < filled[between].sum():
-            tables.append([])
-        tables[-1].append(run)
-        repeats += repeated
-    rows = [np.concatenate(table) for table in tables]
-    largest = rows.pop(int(np.argmax([*map(len, rows)])))
-    return int(largest[0]), int(largest[-1]), repeats, rows
+def _like_the_longest(grid: Grid, columns: Indices, rows: Indices, runs: Indices) -> Indices:
+    longest = np.bincount(runs).argmax()
+    ends = np.flatnonzero(np.diff(runs, prepend=-1) + np.diff(runs, append=runs[-1] + 1))
+    lines = grid.values(rows[ends], columns).T
+    usual = grid.values(signs.probe(rows[runs == longest], len(columns)), columns)
+    low, high = np.fmin.reduce(usual)[:, None], np.fmax.reduce(usual)[:, None]
+    far = signs.mostly(np.abs(lines - np.clip(lines, low, high)) > high - low)
+    setting = np.all(lines == lines[0], axis=0) & (len(columns) >= signs.FEW)
+    return np.append(runs[ends][~(far | setting)], longest)

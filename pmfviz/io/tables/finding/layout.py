@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pmfviz.arrays import Indices
+from pmfviz.io.tables.table import listed, spans
 
 ON_REQUEST = "on request"
 
@@ -25,6 +26,14 @@ class Use(NamedTuple):
 
 
 LABELS = Use(Role.LABEL, "labels")
+POSITION = Use(Role.AXIS, "a position")
+BESIDE_NAMES = Use(Role.IGNORED, "beside the names")
+UNCERTAINTIES = Use(Role.UNCERTAINTY, "uncertainties")
+LIMITS = Use(Role.IGNORED, "detection limits")
+CODES = Use(Role.LABEL, "an index or code")
+INDEX = Use(Role.AXIS, "an index")
+AXIS = Use(Role.AXIS, "a time or other axis")
+SUMMARY = Use(Role.LABEL, "a summary of the others")
 
 
 @dataclass(eq=False)
@@ -37,10 +46,24 @@ class Layout:
     headings: list[str] = field(default_factory=list)  # as typed; "" for a column with none
     names: list[str] = field(default_factory=list)  # one for each column, all different
     heading_row: int | None = None
-    limit_row: int | None = None  # of detection limits
     period: int = 0  # the rows of one sample, if the file has one value a row
     pixels: np.ndarray | None = None  # filled with the samples' numbers
-    doubts: list[str] = field(default_factory=list)
+    odd_rows: list[int] = field(default_factory=list)  # unlike the rest, yet kept
+    odd_columns: list[int] = field(default_factory=list)
+    other_tables: list[int] = field(default_factory=list)  # their rows
+
+    @property
+    def doubts(self) -> list[str]:
+        """What may be right, but is never done in silence."""
+        odd = [f"row {row + 1}" for row in self.odd_rows]
+        odd += [self.names[column] for column in self.odd_columns if column not in self.columns]
+        found = []
+        if odd:
+            found.append(f"Unlike the rest, yet kept as values: {listed(odd)}. Check their roles.")
+        if self.other_tables:
+            rows = spans([row + 1 for row in self.other_tables])
+            found.append(f"Another table was left out, in rows {rows}.")
+        return found
 
     @property
     def value_columns(self) -> Indices:
@@ -52,10 +75,25 @@ class Layout:
     def rows_with(self, *roles: Role) -> list[int]:
         return sorted(row for row, use in self.rows.items() if use.role in roles)
 
-    def take_out(self, rows: list[int], use: Use) -> None:
+    def take_out(self, rows: Indices | list[int], use: Use) -> None:
         """Give rows of the body another use."""
-        self.rows |= dict.fromkeys(rows, use)
+        self.rows |= dict.fromkeys(map(int, rows), use)
         self.body = self.body[~np.isin(self.body, rows)]
+
+    def take_back(self, rows: list[int]) -> None:
+        lacking = np.array(sorted(rows), dtype=np.intp)
+        lacking = lacking[~np.isin(lacking, self.body, kind="table")]
+        self.body = np.insert(self.body, np.searchsorted(self.body, lacking), lacking)
+        self.rows = {row: self.rows[row] for row in self.rows.keys() - rows}
+        self.heading_row = None if self.heading_row in rows else self.heading_row
+
+    def give(self, columns: Indices | list[int], use: Use) -> None:
+        """Give it to those of these columns that have no use yet."""
+        self.columns = dict.fromkeys(map(int, columns), use) | self.columns
+
+    def overrule(self, given: dict[int, Use]) -> None:
+        uses = sorted((self.columns | given).items())
+        self.columns = {column: use for column, use in uses if use.role != Role.VALUE}
 
 
 def unique_names(given: list[str], word: str) -> list[str]:

@@ -1,119 +1,78 @@
-"""The rows at either end of a block that are no samples: limits, settings and statistics."""
+"""The rows of a block that are no samples: an axis, limits, settings and statistics."""
 
 import numpy as np
 
 from pmfviz.arrays import Indices
-from pmfviz.io.tables.finding import signs
-from pmfviz.io.tables.finding.block import Block
-from pmfviz.io.tables.finding.layout import Layout, Role, Use
+from pmfviz.io.tables.finding import names, signs
+from pmfviz.io.tables.finding.evidence import Lines, judge
+from pmfviz.io.tables.finding.layout import (
+    AXIS,
+    BESIDE_NAMES,
+    CODES,
+    INDEX,
+    LABELS,
+    POSITION,
+    SUMMARY,
+    UNCERTAINTIES,
+    Layout,
+    Role,
+    Use,
+)
 from pmfviz.io.tables.grid import Grid
-from pmfviz.io.tables.numbers import EMPTY, NUMBER, WORD
+from pmfviz.io.tables.numbers import WORD
 
-_EDGE = 12  # rows at each end
-_MOST_FAULTY = 1_000  # rows at each end; enough to report
-_LABELS_COMPARED = 40
-_STATISTIC_CELLS = 200_000
-_SUMMARY = Use(Role.IGNORED, "a summary of the others")
-
-
-def find_row_roles(grid: Grid, block: Block, layout: Layout, rows: Indices) -> None:
-    """`rows` are some that stand for the whole body."""
-    _take_out_summaries(grid, block, layout)
-    _take_out_leaders(grid, block, layout, rows)
+_UNLIKE = Use(Role.IGNORED, "unlike the samples")
+_TOTALS = Use(Role.IGNORED, SUMMARY.reason)
+_AS_A_ROW = {CODES: _UNLIKE, POSITION: _UNLIKE, SUMMARY: _TOTALS, INDEX: AXIS}
 
 
 def titles(grid: Grid, rows: Indices) -> list[str]:
-    """Each row's first cell, if that is a word."""
-    first = (grid.kinds[rows] > EMPTY).argmax(axis=1)
-    worded = grid.kinds[rows, first] == WORD
+    """Each row's first word, if it has one."""
+    words = grid.kinds[rows] == WORD
+    first, worded = words.argmax(axis=1), words.any(axis=1)
     found = np.full(len(rows), "", dtype=object)
     found[worded] = grid.text(rows[worded], first[worded])
     return found.tolist()
 
 
-def odd_titles(grid: Grid, body: Indices, count: int) -> list[bool]:
-    """For the first rows: whether each has a title without a digit, where samples have one."""
-    found = titles(grid, body[: count + _LABELS_COMPARED])
-    numbered = np.array([not title or any(map(str.isdigit, title)) for title in found])
-    usual = signs.mostly(numbered[count:])
-    return [usual and not each for each in numbered[:count]]
+def rows_as_lines(grid: Grid, body: Indices, columns: Indices) -> Lines:
+    some = signs.probe(body, signs.PROBED)
+    judged = np.unique([*body[: signs.EDGE], *some, *body[-signs.EDGE :]])
+    return Lines(grid, True, body, columns, judged, names.Titles(titles(grid, judged)))
 
 
-def take_in_ends(grid: Grid, block: Block, layout: Layout) -> bool:
-    """Add the rows that touch the block and are samples too; say whether there were any."""
-    columns, added = np.intersect1d(layout.value_columns, block.columns), []
-    for rows in (range(block.body[0] - 1, -1, -1), range(block.body[-1] + 1, len(grid.kinds))):
-        for row in rows[:_MOST_FAULTY]:
-            if row in layout.rows or not _is_sample(grid, layout, row, columns):
-                break
-            added.append(row)
-    if added:
-        layout.body = np.union1d(layout.body, added)
-    return bool(added)
-
-
-def _is_sample(grid: Grid, layout: Layout, row: int, columns: Indices) -> bool:
-    """A word for one of its values must be reported, and a word among numeric ids is an id."""
-    kinds, title = grid.kinds[row, columns], titles(grid, np.array([row]))[0]
-    numbers = int(np.count_nonzero(kinds >= NUMBER))
-    if not numbers or title.startswith("#"):
-        return False
-    if WORD not in kinds and title:
-        return numbers == len(columns) > 1  # with one number, it is a setting
-    # Under the names, any row with a value is a sample; elsewhere it may be a note.
-    if layout.heading_row is not None and layout.heading_row < row < layout.body[0]:
-        return True
-    return WORD in kinds and (2 * numbers >= len(columns) or bool(kinds.min() > EMPTY))
-
-
-def _take_out_summaries(grid: Grid, block: Block, layout: Layout) -> None:
-    """From the first total or statistic near the end, and totals by name anywhere."""
-    body = layout.body
-    last = titles(grid, body[-_LABELS_COMPARED:])
-    for count in range(min(_EDGE, len(body) - 2), 0, -1):
-        title, closing = last[-count], last[-count:]
-        if all(map(_is_plain_word, closing)) and last.count(title) == 1:
-            named = signs.SUMMARY_NAME.fullmatch(title)
-            if named or _summarises_the_rest(grid, body[-count::-1], block.columns):
-                layout.take_out(body[-count:].tolist(), _SUMMARY)
-                break
+def find_row_roles(grid: Grid, layout: Layout, columns: Indices) -> None:
+    """Takes rows from either end, and totals from anywhere."""
+    lines = rows_as_lines(grid, layout.body, columns)
+    # Under the names a sample is due, so it takes an odd title for a row's place to count.
+    odd = lines.titles.odd
+    stated = odd & lines.titles.match(names.SIGMA)
+    leaves, uses, doubtful = judge(lines, stated.astype(int), may_lead=odd)
+    # Only a row with a title can leave, but for an axis under the names.
+    titled = odd | (lines.titles.kinds == names.PLAIN)
+    titled[0] |= layout.heading_row is not None
+    top, bottom = signs.run(leaves & titled), len(leaves) - signs.run((leaves & titled)[::-1])
+    if top < bottom:
+        for place in [*range(top), *range(bottom, len(leaves))]:
+            use = UNCERTAINTIES if stated[place] and place < top else uses[place]
+            layout.take_out([lines.judged[place]], _AS_A_ROW.get(use, use))
+        ends = np.unique([top, bottom - 1])
+        layout.odd_rows = lines.judged[ends[(doubtful | leaves)[ends]]].tolist()
     worded = layout.body[grid.kinds[layout.body, 0] == WORD]
-    totals = [*map(signs.SUMMARY_NAME.fullmatch, grid.text(worded, 0))]
-    if 0 < (count := len(totals) - totals.count(None)) <= len(layout.body) / 2:
-        layout.take_out(worded[np.array(totals, dtype=bool)].tolist(), _SUMMARY)
+    layout.take_out(worded[names.Titles(grid.text(worded, 0)).match(names.SUMMARY)], _TOTALS)
 
 
-def _is_plain_word(title: str) -> bool:
-    return bool(title) and not title[-1].isdigit()
-
-
-def _take_out_leaders(grid: Grid, block: Block, layout: Layout, rows: Indices) -> None:
-    """Rows between the names and the samples, such as detection limits or exposure times."""
-    body, columns = layout.body, np.setdiff1d(block.columns, [*layout.columns]).astype(np.intp)
-    count = min(_EDGE, len(body) // 2)
-    others = grid.values(rows[rows >= body[count]], columns)
-    least = np.fmin.reduce(others, initial=np.nan)
-    first = body[:count].tolist(), titles(grid, body[:count]), odd_titles(grid, body, count)
-    for row, title, odd_title in zip(*first, strict=True):
-        line = grid.values([row], columns)[0]
-        wild = len(others) > signs.FEW and signs.mostly(signs.beyond(line, others, signs.WILD))
-        flat = len(line) >= signs.FEW and (np.all(line < least) or np.all(line == line[0]))
-        if signs.LIMIT_NAME.fullmatch(title):
-            layout.limit_row = row
-            layout.take_out([row], Use(Role.IGNORED, "detection limits"))
-        elif signs.CODE_NAME.fullmatch(title) and 2 * len(np.unique(line)) <= len(line):
-            layout.take_out([row], Use(Role.LABEL, "codes"))
-        elif odd_title and signs.SIGMA_NAME.fullmatch(title):
-            layout.take_out([row], Use(Role.UNCERTAINTY, "uncertainties"))
-        elif odd_title and _summarises_the_rest(grid, body[body >= row], columns):
-            layout.take_out([row], _SUMMARY)
-        elif (odd_title and (wild or flat)) or (wild and not block.filled[row + 1]):
-            layout.take_out([row], Use(Role.IGNORED, "unlike the samples"))
-        else:
-            break
-
-
-def _summarises_the_rest(grid: Grid, rows: Indices, columns: Indices) -> bool:
-    """Whether the first of these rows is a statistic of the others."""
-    lines = grid.values(rows, columns[-max(signs.FEW, _STATISTIC_CELLS // len(rows)) :])
-    return signs.is_statistic(lines[0], lines[1:])
+def review_rows(grid: Grid, layout: Layout, transpose: bool) -> None:
+    """What shows only once the columns have their roles."""
+    columns = layout.value_columns
+    for row, use in [*layout.rows.items()]:
+        # What seemed a title may be a fault among the values, which must be reported.
+        if use in (_UNLIKE, AXIS) and WORD in grid.kinds[row, columns]:
+            layout.take_back([row])
+        # Where samples are columns, a row beside their names may give their groups.
+        elif transpose and use in (_UNLIKE, BESIDE_NAMES) and len({*grid.text(row, columns)}) > 1:
+            layout.rows[row] = LABELS
+    for column in layout.columns_with(Role.AXIS):
+        layout.odd_rows += layout.body[grid.kinds[layout.body, column] == WORD].tolist()
+    if layout.period:
+        layout.odd_rows = []  # its rows are no samples

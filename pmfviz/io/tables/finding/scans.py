@@ -1,69 +1,85 @@
 """Rows that scan something: the pixels of a map, or the points of one spectrum after another."""
 
 import numpy as np
+import pandas as pd
 
-from pmfviz.arrays import Array
+from pmfviz.arrays import Array, Indices
+from pmfviz.errors import InputError
 from pmfviz.io.tables.finding import signs
-from pmfviz.io.tables.finding.candidates import Candidates
-from pmfviz.io.tables.finding.layout import LABELS, Layout, Role, Use
+from pmfviz.io.tables.finding.layout import AXIS, LABELS, POSITION, Layout, Role, Use, unique_names
 from pmfviz.io.tables.grid import Grid
 from pmfviz.io.tables.numbers import EMPTY, NUMBER
 
 STACKED = Use(Role.AXIS, "the features, one a row")
-POSITION = Use(Role.AXIS, "a position")
+REPEAT = Use(Role.IGNORED, "repeats the axis")
 
 
-def find_map(columns: Candidates) -> None:
+def find_map(grid: Grid, layout: Layout) -> None:
     """Two leading columns that scan a grid are the positions of an image's pixels."""
-    for first in range(min(2, len(columns.places) - 1 - signs.FEW)):  # an index may precede them
-        seen = columns.sample[:, first : first + 2]
-        if np.sum(signs.ordered(seen, ties=True) & ~signs.ordered(seen)) == 1:
-            columns.layout.pixels = _pixels(columns.line(first), columns.line(first + 1))
-        if columns.layout.pixels is not None:
-            for index in (first, first + 1):
-                columns.give(index, POSITION)
-            return
+    columns = layout.value_columns
+    for first in range(min(2, len(columns) - 1 - signs.FEW)):  # an index may precede them
+        pair = columns[first : first + 2]
+        if signs.ordered(grid.values(signs.probe(layout.body, 2), pair), ties=True).sum() == 1:
+            _place_pixels(layout, pair, grid.values(layout.body, pair))
 
 
-def _pixels(across: Array, down: Array) -> np.ndarray | None:
+def _place_pixels(layout: Layout, columns: Indices | list[int], places: Array) -> None:
     """If these are different places of an even grid, and fill half of it or more."""
-    (xs, x), (ys, y) = (np.unique(line, return_inverse=True) for line in (across, down))
-    if len(xs) * len(ys) > 2 * len(x):
-        return None
-    if not all(len(places) == signs.FEW or signs.even(places) for places in (xs, ys)):
-        return None
-    pixels = np.full((len(ys), len(xs)), -1)
-    pixels[y, x] = np.arange(len(x))
-    return pixels if np.count_nonzero(pixels >= 0) == len(x) else None
+    (xs, x), (ys, y) = (np.unique(line, return_inverse=True) for line in places.T)
+    regular = all(len(side) == signs.FEW or signs.even(side) for side in (xs, ys))
+    if regular and len(xs) * len(ys) / 2 <= len(np.unique(x + len(xs) * y)) == len(x):
+        layout.pixels = np.full((len(ys), len(xs)), -1)
+        layout.pixels[y, x] = np.arange(len(x))
+        layout.give(columns, POSITION)
 
 
-def find_stack(grid: Grid, layout: Layout) -> None:
+def find_stack(grid: Grid, layout: Layout, given: dict[int, Use]) -> None:
     """One value a row: the column before it runs through the features, once for each sample."""
-    keys = np.flatnonzero(grid.kinds[layout.body[0], : layout.value_columns[-1]] > EMPTY).tolist()
-    covered = set(layout.value_columns[:-1].tolist()) <= set(keys)
-    if len(keys) not in range(2, 2 * signs.FEW) or not covered or layout.columns_with(Role.VALUE):
+    body = layout.body
+    keys = np.flatnonzero(grid.kinds[body[0], : layout.value_columns[-1]] > EMPTY).tolist()
+    if len(keys) not in range(2, 2 * signs.FEW) or keys[-1] in given:
         return
-    *samples, feature = keys
-    if layout.columns.get(feature, LABELS) != LABELS:
+    head = grid.lines(body[: signs.FEW], keys[:-1])
+    if np.any(head != head[0]) or any(given[c].role == Role.VALUE for c in given.keys() & keys):
         return
-    head = layout.body[: signs.FEW]
-    if len(head) < signs.FEW or any(len(set(grid.text(head, column))) > 1 for column in samples):
+    codes = np.array([_codes(grid, body, column) for column in keys])
+    period = codes[-1].max() + 1
+    if min(period, len(body) // period) < signs.FEW:
         return
-    *lines, features = (_cells(grid, layout, column) for column in keys)
-    period = 1 + int(np.argmax(features[1:] == features[0]))
-    if len(features) % period or min(period, len(features) // period) < signs.FEW:
-        return
-    runs = features.reshape(-1, period)
-    steady = all(np.all(line[::period] == line.reshape(-1, period).T) for line in lines)
-    if steady and np.all(runs == runs[0]) and len(set(runs[0].tolist())) == period:
+    # Codes count in the order of first appearance, so a full scan has these.
+    places = np.arange(len(body))
+    scan = np.vstack([codes[:-1, places - places % period], places % period])
+    if len(body) % period == 0 and np.array_equal(codes, scan):
         layout.period = period
-        if len(lines) == 2 and all(line.dtype != object for line in lines):
-            layout.pixels = _pixels(*(line[::period] for line in lines))
-        naming = LABELS if layout.pixels is None else POSITION
-        layout.columns |= dict.fromkeys(samples, naming) | {feature: STACKED}
+        layout.columns[keys[-1]] = STACKED
+        if len(keys) == signs.FEW:
+            _place_pixels(layout, keys[:2], grid.values(body[::period], keys[:2]))
+        layout.give(keys, LABELS)
 
 
-def _cells(grid: Grid, layout: Layout, column: int) -> np.ndarray:
-    if np.all(grid.kinds[layout.body, column] == NUMBER):
-        return grid.numbers[layout.body, column]
-    return np.array(grid.text(layout.body, column), dtype=object)
+def _codes(grid: Grid, rows: Indices, column: int) -> Indices:
+    numeric = np.all(grid.kinds[rows, column] == NUMBER)
+    cells = grid.numbers[rows, column] if numeric else np.array(grid.text(rows, column), object)
+    return pd.factorize(cells)[0]
+
+
+def find_pairs(grid: Grid, layout: Layout, columns: Indices, insisting: bool) -> None:
+    """Each spectrum brings its own axis, and its name may stand over that."""
+    in_order = signs.ordered(grid.values(signs.probe(layout.body, len(columns)), columns))
+    alternating = np.array_equal(in_order, np.tile([True, False], max(2, len(columns) // 2)))
+    if not alternating or len(layout.body) < signs.MANY:
+        return
+    axes = grid.values(layout.body, columns[::2])
+    half_step = np.nanmedian(np.abs(np.diff(axes[:, 0]))) / 2
+    differing = columns[::2][np.any(np.abs(axes - axes[:, :1]) > half_step, axis=0)]
+    if len(differing) and insisting:
+        raise InputError(
+            f"The columns {layout.names[columns[0]]!r} and {layout.names[differing[0]]!r} are two "
+            "different axes. Resample the spectra to one axis, or give these columns their roles."
+        )
+    layout.give(columns[:1], AXIS)
+    layout.give(np.setdiff1d(columns[2::2], differing), REPEAT)
+    for axis, spectrum in columns.reshape(-1, 2):
+        if not layout.headings[spectrum]:
+            layout.headings[axis], layout.headings[spectrum] = "", layout.headings[axis]
+    layout.names = unique_names(layout.headings, "column")
