@@ -74,6 +74,12 @@ NAMED = {
     "numbers above the names": lines(
         row("Exposure", [100] * 5), row("Gain", [2] * 5), SITE_HEAD, SITE_BODY
     ),
+    "a wider table of settings above": lines(
+        "Source,Site,City,State,Zone,Height,Version", "net,7,Ely,NV,-8,1900,3", text()
+    ),
+    "more statistics after a mean": lines(
+        text(SITES, True), row("Mean", VALUES.mean(0)), "n,20,20,20,20,20", "RSD,61,72,55,80,66"
+    ),
     "a count above": lines("20 5", text(sep=" ")),
     "a data logger": lines(
         '"TOA5","station","CR1000","1234","Std.32","prog","4321","Table1"',
@@ -284,6 +290,13 @@ def test_a_first_sample_that_is_the_largest_is_no_copy_of_the_maximum(read):
     np.testing.assert_array_equal(table.values, frame)
 
 
+def test_a_total_among_the_columns_takes_no_other_along(read):
+    frame = FRAME.copy()
+    frame.insert(3, "Total", VALUES[:, :3].sum(axis=1))
+    table = read(text(frame.assign(Fe=VALUES[::-1, 0], Mg=VALUES[::-1, 1])))
+    assert (table.names, table.notes) == ((*NAMES, "Fe", "Mg"), ())
+
+
 def test_standards_are_no_uncertainties(read):
     frame = FRAME.set_axis(["Std 1", "Std 2", "river", "lake", "well"], axis=1)
     np.testing.assert_array_equal(read(text(frame)).values, VALUES)
@@ -329,6 +342,9 @@ MEASUREMENTS = {
     "sparse counts": RANDOM.poisson(0.7, (20, 12)).astype(float),
     "a bright first sample": VALUES * np.where(np.arange(20) == 0, 6, 1)[:, None],
     "a dim first sample": VALUES * np.where(np.arange(20) == 0, 0.01, 1)[:, None],
+    "counts that happen to rise": np.column_stack(
+        [RANDOM.poisson(5, (10, 2)), [0, 0, 1, *range(4, 11)], RANDOM.poisson(5, (10, 5))]
+    ),
     "picomoles": VALUES * 1e-12,
     "a constant first feature": np.column_stack([np.ones(20), VALUES]),
     "two rows": VALUES[:2],

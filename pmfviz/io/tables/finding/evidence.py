@@ -71,7 +71,11 @@ def judge(lines: Lines, known: np.ndarray, may_lead: Mask | bool = True) -> Verd
     # What is no value comes first. After an axis, though, the values are due.
     passed = (evidence >= ENOUGH - 1) & (counting | ~strict)
     evidence += may_lead & (np.arange(len(passed)) <= signs.run(passed))
-    statistics, beyond = _summaries(lines, totals, lines.judged[evidence >= ENOUGH])
+    statistics = _statistics(lines, lines.judged[evidence >= ENOUGH])
+    # A closing total is often followed by more of its kind, such as a count or a share.
+    beyond = np.zeros_like(totals)
+    beyond[-signs.EDGE :] = np.cumsum((totals | statistics)[-signs.EDGE :]) > 0
+    beyond &= lines.titles.odd | lines.are_rows
     evidence += ENOUGH * statistics + (ENOUGH - 1) * beyond
 
     meanings = {
@@ -92,13 +96,9 @@ def _orders(lines: Lines, sample: Array) -> np.ndarray:
     found = np.zeros((4, len(lines.judged)), dtype=bool)
     likely = signs.ordered(sample, ties=True)
     full = lines.values(lines.judged[likely], lines.across)
-    found[:, likely] = (
-        signs.ordered(full, ties=True),
-        signs.ordered(full),
-        signs.even(full),
-        signs.counts(full),
-    )
-    return np.logical_and(found, found[0])
+    found[:2, likely] = signs.ordered(full, ties=True), signs.ordered(full)
+    found[2:, likely] = found[1, likely] & [signs.even(full), signs.counts(full)]
+    return found
 
 
 def _like_the_next(sample: Array) -> Mask:
@@ -107,22 +107,19 @@ def _like_the_next(sample: Array) -> Mask:
     return signs.mostly(distances < _NEIGHBOURLY * np.fmax.reduce(np.abs(sample)))
 
 
-def _summaries(lines: Lines, totals: Mask, gone: Indices) -> np.ndarray:
-    """The lines at either end that are statistics of those inside, and the others beyond them."""
-    found = np.zeros((2, len(totals)), dtype=bool)
+def _statistics(lines: Lines, gone: Indices) -> Mask:
+    """The lines with plain titles, at either end, that are statistics of those inside."""
+    found = np.zeros(len(lines.judged), dtype=bool)
     plain, odd = lines.titles.kinds == names.PLAIN, lines.titles.odd
     for step in (-1, 1):
-        statistics, beyond = found[:, ::step]
         depth = min(signs.EDGE, len(plain) - signs.FEW, signs.run(plain[::step]))
         if depth < 1:
             continue
-        numbers = lines.values(lines.places[::step], signs.probe(lines.across, len(lines.places)))
-        numbers[:, np.isin(lines.places[::step], gone)] = np.nan
-        inside = numbers[:, depth:]
+        inwards = lines.places[::step]
+        numbers = lines.values(inwards, signs.probe(lines.across, len(inwards)))
+        numbers[:, np.isin(inwards, [*gone, *lines.judged[found]])] = np.nan
         for place in reversed(range(depth)):
-            statistics[place] = signs.is_statistic(numbers[:, place], inside, odd[::step][place])
-            beyond[:place] |= statistics[place] or totals[::step][place]
-            if not beyond[0]:
-                inside = numbers[:, place:]
-        gone = np.union1d(gone, lines.judged[found.any(axis=0)])
+            line, inside = numbers[:, place], numbers[:, place + 1 :]
+            if signs.is_statistic(line, inside, suspected=odd[::step][place]):
+                found[::step][place], line[:] = True, np.nan
     return found

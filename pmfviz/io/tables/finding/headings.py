@@ -32,15 +32,18 @@ def _find_heading(grid: Grid, block: Block, layout: Layout, header: bool | None)
     stack = _rows_over(grid, block, layout)
     if not stack and len(layout.body) > 1 and (header or (header is None and _heads(grid, block))):
         units = grid.kinds[layout.body[1 : signs.FEW]][:, block.columns].max(axis=1) == WORD
-        stack = layout.body[: 1 + signs.run(units)][::-1].tolist()
+        stack = layout.body[: 1 + signs.run(units)].tolist()
 
-    def as_names(row: int) -> tuple[int, int]:
-        return len({"", *grid.text(row, block.columns)}), np.sum(grid.kinds[row] == WORD)
+    unused = grid.kinds[layout.body[: signs.EDGE]].max(axis=0, initial=EMPTY) <= EMPTY
+
+    def as_names(row: int) -> tuple[int, ...]:
+        kinds, different = grid.kinds[row], len({"", *grid.text(row, block.columns)})
+        # Of rows that are otherwise equal the upper has the names, and the lower their units.
+        return different, -np.sum(kinds[unused] > EMPTY), np.sum(kinds == WORD), -row
 
     layout.take_out(stack, BESIDE_NAMES)
     if stack:
-        # Names stand over their units, and perhaps over one more row.
-        layout.heading_row = max(stack[: signs.FEW][::-1] + stack[signs.FEW :], key=as_names)
+        layout.heading_row = max(stack, key=as_names)
         layout.rows[layout.heading_row] = Use(Role.LABEL, "the names")
 
 

@@ -15,7 +15,7 @@ PLACE = re.compile(r"(?i)(lat(itude)?|lon(g|gitude)?|easting|northing|depth)( ?[
 # These could name a measurement too, so they count only over whole or sorted numbers.
 KEY = re.compile(
     r"(?i)(.*[\W_])?(index|number|code|time|m/?z)|sample([\W_]+n[or]\W*)?|(?-i:No\.?)|#"
-    r"|rep(licate)?|batch|plate|group|class|label|subject|trial|run|year|month|day|hour"
+    r"|rep(licate)?|batch|plate|group|class|label|subject|trial|run|year|month|day|hour|minute"
     r"|((?-i:t)|time(stamp)?|date|wave(length|number)s?)([\W_].*)?"
 )
 SUMMARY = re.compile(r"(?i)(grand |sub)?(total|sum|mean|average)s?:?")
