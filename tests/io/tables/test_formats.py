@@ -5,6 +5,7 @@ import struct
 import tracemalloc
 import wave
 import zipfile
+import zlib
 from contextlib import suppress
 
 import h5py
@@ -268,6 +269,29 @@ def test_a_matlab_table_is_named_as_unreadable(tmp_path):
     (tmp_path / "t.mat").write_bytes(plain + opaque)
     with pytest.raises(pv.InputError, match=r"conc\. spectra is a MATLAB table"):
         pv.read_table(tmp_path / "t.mat")
+
+
+@settings(max_examples=400, deadline=None, derandomize=True)
+@given(
+    st.dictionaries(
+        st.integers(128, 671), st.sampled_from([0, 1, 8, 14, 15, 143, 255]), max_size=2
+    ),
+    st.booleans(),
+)
+def test_a_damaged_matlab_file_never_ends_the_process(read, changes, packed):
+    fields = {"data": VALUES[:3], "who": np.array(["a", "bb"], object), "note": "text"}
+    stream = io.BytesIO()
+    savemat(stream, {"run": fields | {"few": sparse.eye_array(2, format="csc")}})
+    content = bytearray(stream.getvalue())
+    for place, byte in changes.items():
+        content[place] = byte
+    if packed:
+        variable = zlib.compress(content[128:])
+        content[128:] = struct.pack("<II", 15, len(variable)) + variable
+    try:
+        assert read(bytes(content), "t.mat", part="run.data").values.size
+    except pv.InputError:
+        assert changes
 
 
 @settings(max_examples=150, deadline=None)

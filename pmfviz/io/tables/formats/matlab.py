@@ -1,17 +1,15 @@
 """MATLAB's files: up to version 7 through SciPy, and version 7.3, which is HDF5, through h5py."""
 
-import struct
-import zlib
 from io import BytesIO
 from typing import Any
 
 import numpy as np
 
 from pmfviz.io.files import File, require_size
+from pmfviz.io.tables.formats.mat_elements import checked
 from pmfviz.io.tables.formats.parts import Contents
 from pmfviz.io.tables.formats.variables import Stored, Unreadable, contents_of, sparse
 
-_HEADER, _TAG, _COMPRESSED = 128, 8, 15  # of version 5: two sizes, and a type of element
 _TEXT_CLASSES = ("char", "string", "datetime", "duration", "categorical", "function_handle")
 _MOST_LINKS = 100_000
 
@@ -24,24 +22,10 @@ def mat(file: File) -> Contents:
         return contents_of(_from_hdf5(root, set()))
     from scipy.io import loadmat
 
-    require_size(_unpacked_size(file.content), f"Unpacked, {file.name}")
-    loaded = loadmat(BytesIO(file.content), squeeze_me=True, struct_as_record=False)
+    loaded = loadmat(BytesIO(checked(file)), squeeze_me=True, struct_as_record=False)
     return contents_of(
         {_name(name, value): _plain(value) for name, value in loaded.items() if name[:2] != "__"}
     )
-
-
-def _unpacked_size(content: bytes) -> int:
-    """Each compressed variable starts by stating its size."""
-    order = {b"IM": "<", b"MI": ">"}.get(content[_HEADER - 2 : _HEADER])
-    place, total = _HEADER, 0
-    while order and place + _TAG <= len(content):
-        kind, size = struct.unpack_from(order + "II", content, place)
-        if kind == _COMPRESSED:
-            tag = zlib.decompressobj().decompress(content[place + _TAG : place + 1024], _TAG)
-            total += struct.unpack(order + "II", tag)[1]
-        place += _TAG + size
-    return total
 
 
 def _name(name: str, value: Any) -> str:
