@@ -40,10 +40,11 @@ def hold(candidate: Candidate, sources: Array) -> Hold:
     if not candidate.normalize:
         volume, pile = _local_hold(shape, sources)
         return Hold(volume - _log_spread(shape.frame.to_local(sources)), pile)
-    # A cone's amounts have no scale of their own. The one that evens out their sums may be better.
+    # A cone's amounts have no scale of their own. One that evens out their sizes or their sums may
+    # be better.
     evening = np.linalg.lstsq(sources, np.ones(len(sources)))[0]
-    scales = [np.ones(shape.dim), evening] if evening.min() > 0 else [np.ones(shape.dim)]
-    return min(_cone_hold(shape, sources * scale) for scale in scales)
+    scales = np.ones(shape.dim), 1 / np.abs(sources).mean(axis=0), evening
+    return min(_cone_hold(shape, sources * scale) for scale in scales if scale.min() > 0)
 
 
 def has_far_side(candidate: Candidate, sources: Array) -> bool:

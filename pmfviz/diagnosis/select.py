@@ -130,7 +130,9 @@ def choose(study: Study, options: list[Candidate]) -> Choice:
     count, dim = next(iter(sources.values())).shape
     scatter = dim * (_TIE + _CHANCE / count)
     costs = {each: holds[each].cost + _allowance(each, study, scatter) for each in sources}
-    if any(has_far_side(each, found) for each, found in sources.items()):
+    # A far side rules out the cone, but only in favour of a polytope that has the cone's apex.
+    heir = min(costs, key=lambda each: (each.normalize, costs[each]))
+    if not heir.offset and any(has_far_side(each, found) for each, found in sources.items()):
         costs = {each: np.inf if each.normalize else cost for each, cost in costs.items()}
     # Among near ties, the order of the options decides.
     best = next(each for each in costs if costs[each] < min(costs.values()) + scatter / 2)

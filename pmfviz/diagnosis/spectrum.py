@@ -1,6 +1,7 @@
 """The singular values of the weighted survey, as far as they speak of the rank."""
 
-from dataclasses import dataclass
+from bisect import bisect_left
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -34,11 +35,17 @@ class Spectrum:
     evidence: dict[str, Array]  # for the second direction, the third, and so on
     rows: Indices
     scores: Array  # of those rows
+    enough: int | None = None  # so many directions fit within the stated uncertainties
 
     @cached_property
     def chances(self) -> Array:
         """Entry k - 1 is the chance that the signal has k directions."""
-        return rank_chances(self.evidence, calibration()["rank"])
+        chances = rank_chances(self.evidence, calibration()["rank"])
+        if self.enough:
+            # More directions may be real, and the uncertainties too cautious: an even chance.
+            chances[self.enough :] /= 2
+            chances[self.enough - 1] += chances[self.enough :].sum()
+        return chances
 
     def misfit(self, dim: int) -> float:
         """The share of the norm that `dim` directions leave."""
@@ -52,6 +59,14 @@ class Spectrum:
 
 
 def spectrum_of(study: Study, repeated_columns: int) -> Spectrum:
+    """Where no gap settles the rank, stated uncertainties may."""
+    found = _without_outliers(study, repeated_columns)
+    fewer = range(1, int(found.chances.argmax()) + 1 if _merit(found) < _SETTLED else 1)
+    first = bisect_left(fewer, True, key=study.fits_within_sigma)
+    return replace(found, enough=fewer[first]) if first < len(fewer) else found
+
+
+def _without_outliers(study: Study, repeated_columns: int) -> Spectrum:
     """An outlier brings a direction of its own, and shows as one only once that is left out."""
     prepared = study.prepared(study.may_be_a_cone)
     found = _spectrum(study, prepared.distinct, repeated_columns)
@@ -120,7 +135,5 @@ def _without_gaps(prepared: Prepared, trusted: Mask) -> tuple[Prepared, Mask]:
     whole = np.isfinite(values).all(axis=1)
     if whole.all() or whole.sum() < max(_WHOLE_ROWS[0], _WHOLE_ROWS[1] * len(values)):
         return prepared, trusted
-    if sigma is not None and sigma.ndim > 1:
-        sigma = sigma[trusted][whole]
     prepared = prepare(Observations(values[whole], sigma), prepared.cone, prepared.noise)
     return prepared, prepared.distinct

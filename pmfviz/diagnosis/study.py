@@ -35,6 +35,7 @@ _HOPELESS = 5.0  # dB: if both halves agree no better, another pair has nothing 
 _LESS_VOLUME = 0.2
 _NEGATIVE = 0.2  # of the norm: noise may put this much of nonnegative data below zero
 _OTHER_UNITS = 1e3  # the ratio of the features' noise
+_UNSURE = 3.0  # times a feature's usual uncertainty, both absolute and relative
 _FLAT = 1.5  # times the noise
 _EVEN_BRIGHTNESS = 0.12  # its standard deviation, past which noise cannot be to blame
 _THIN = 0.15  # of the next direction, where no noise can be measured
@@ -70,8 +71,10 @@ class Study:
     def weightings(self) -> list[Prepared]:
         """The survey as a fit would weigh it; then, if its units may be alike, as it stands."""
         weighted = self.prepared(self.may_be_a_cone)
-        scales, stated = weighted.scales, self.survey.sigma is not None
-        if stated or scales.max() > _OTHER_UNITS * scales.min():
+        scales, sigma = weighted.scales, self.survey.sigma
+        if sigma is not None and sigma.ndim > 1:
+            return [prepare(_by_feature(self.survey.values, sigma, scales), weighted.cone)]
+        if sigma is not None or scales.max() > _OTHER_UNITS * scales.min():
             return [weighted]
         if not np.ptp(scales) and not np.ptp(weighted.weights):
             return [weighted]
@@ -82,6 +85,17 @@ class Study:
         if (dim, cone) not in self._reduced:
             self._reduced[dim, cone] = reduce(self.prepared(cone), dim, False, progress=self.tick)
         return self._reduced[dim, cone]
+
+    def fits_within_sigma(self, dim: int) -> bool:
+        """Whether `dim` directions leave no more than the uncertainties that the cells state."""
+        if self.survey.sigma is None or np.isnan(self.survey.sigma).mean() > 1 / 2:
+            return False
+        subspace = self.reduced(dim, self.may_be_a_cone)
+        cells, rows = subspace.prepared.cells, subspace.rows
+        missed = cells.scaled(rows)[0].numpy() - scores_of(subspace) @ subspace.axes.numpy()
+        stated = cells.stated_precision(rows)
+        unknowns = dim * (sum(missed.shape) - dim)
+        return bool(np.sum(stated * missed**2) <= np.count_nonzero(stated) - unknowns)
 
     def is_flat(self, dim: int) -> bool:
         """Whether the samples span only `dim` - 1 of their directions, but for noise."""
@@ -157,6 +171,17 @@ def _survey(table: Observations) -> Observations:
     if sigma is not None:
         sigma = (sigma[rows] if sigma.ndim > 1 else sigma)[..., seen]
     return Observations(values[:, seen], sigma) if seen.any() else table
+
+
+def _by_feature(values: Array, sigma: Array, usual: Array) -> Observations:
+    """With one uncertainty for each feature, and without the cells that are far less sure.
+
+    Weighing each cell would draw most of them towards a fit of some rank, and so change the very
+    singular values from which the rank is read.
+    """
+    relative = usual / np.nanmedian(np.abs(values), axis=0).clip(min=usual)
+    unsure = sigma > _UNSURE * np.maximum(usual, relative * np.abs(values))
+    return Observations(np.where(unsure, np.nan, values), usual)
 
 
 def _with_a_trace_of_noise(subspace: Subspace) -> Subspace:

@@ -10,6 +10,8 @@ import pmfviz as pv
 from pmfviz.arrays import unit_rows
 from pmfviz.diagnosis import study
 from pmfviz.diagnosis.findings import Audience, Code
+from pmfviz.diagnosis.study import Study
+from pmfviz.factorization.observations import Observations
 from pmfviz.geometry.named import NAMES
 from pmfviz.simulation.examples import EXAMPLES, example
 
@@ -270,6 +272,34 @@ def test_gaps_masks_uncertainties_and_cubes(form):
     found = pv.diagnose(data, sigma=sigma)
     assert (found.verdict, found.rank) == ("ready", 3)
     assert true_errors(found, mixture).max() < 1
+
+
+def laboratory_table(seed, count=300):
+    """Proportions of three materials, in elements of any size, each with an error of 1%."""
+    rng = np.random.default_rng(seed)
+    profiles = rng.uniform(0.05, 1, (3, 8)) ** 2 * [50, 200, 1, 30, 0.6, 40, 900, 300]
+    clean = rng.dirichlet([0.4] * 3, count) @ profiles
+    return clean * rng.normal(1, 0.01, clean.shape), clean / 100, profiles
+
+
+@pytest.mark.parametrize("seed", [1, 4, 5])
+@pytest.mark.parametrize("stated", [None, 1, 3])
+def test_errors_that_grow_with_the_values(seed, stated):
+    data, sigma, profiles = laboratory_table(seed)
+    found = pv.diagnose(data, sigma=stated and stated * sigma)
+    assert (found.rank, found.polytope) == (3, "simplex")
+    sizes = data.mean(axis=0)[:, None]
+    assert pv.sir(found.model.fit.mixing / sizes, profiles.T / sizes) > 20
+
+
+def test_uncertainties_settle_a_rank_that_no_gap_does():
+    rng = np.random.default_rng(0)
+    amounts, profiles = rng.lognormal(0, 0.7, (300, 4)), rng.lognormal(0, 1, (4, 24))
+    sigma = (amounts @ profiles) * np.geomspace(0.01, 0.6, 24)
+    data = amounts @ profiles + sigma * rng.standard_normal(sigma.shape) * np.geomspace(1, 0.01, 24)
+    study = Study(Observations.of(data, sigma, None), None, 0, None)
+    assert [study.fits_within_sigma(dim) for dim in (2, 3, 4, 5)] == [False, False, True, True]
+    assert pv.diagnose(data, sigma=sigma).rank == 4
 
 
 @pytest.mark.parametrize("stop_at", [0, 0.1, 0.4, 0.9])
