@@ -24,7 +24,7 @@ def run(options: Namespace, progress: Progress) -> shared.Outcome:
 
     shared.require_writable([*factors.targets(options.output)], options)
     model = pv.load_model(options.model)
-    table = _read(options, model)
+    table = reading.read(options, model.features)
     found = apply_model(model, table, progress)
     files = factors.files(found, table, options.output)
     lines = [factors.misfit_text(found)]
@@ -36,13 +36,3 @@ def run(options: Namespace, progress: Progress) -> shared.Outcome:
         )
     lines.append(factors.written_text(files))
     return shared.Outcome(0, factors.record(found, files), lines, table, files)
-
-
-def _read(options: Namespace, model: pv.Model) -> pv.Table:
-    """The model knows its features. In a few rows, one may look like a counter, or be empty."""
-    table = reading.read(options)
-    wanted = set(model.features or ()) - {*table.names, *options.drop}
-    misjudged = [column.name for column in table.set_aside if column.name in wanted]
-    if not misjudged or options.transpose:
-        return table
-    return reading.read(Namespace(**vars(options) | {"keep": [*options.keep, *misjudged]}))

@@ -67,8 +67,8 @@ def settings(options: Namespace) -> dict[str, Any]:
     }
 
 
-def read(options: Namespace) -> pv.Table:
-    return pv.read_table(options.file, **settings(options))
+def read(options: Namespace, features: tuple[str, ...] | None = None) -> pv.Table:
+    return pv.read_table(options.file, **settings(options), features=features)
 
 
 def words(options: Namespace) -> list[str]:

@@ -1,5 +1,6 @@
 """What a caller passes as data: the values, their uncertainties and the features' names."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ import numpy as np
 from pmfviz.arrays import Array, as_array, as_matrix
 from pmfviz.errors import InputError
 
+_DECIMAL = re.compile(r"(-?\d+)(?:[.,](\d*?)0*)?")
 _LISTED = 5
 
 
@@ -49,7 +51,7 @@ class Observations:
             return self
         if self.names == names:
             return self
-        order = _places(self.names, names, "The data's features are not the model's")
+        order = places_of(self.names, names, "The data's features are not the model's")
         sigma = None if self.sigma is None else self.sigma[..., order]
         return Observations(self.values[:, order], sigma, names)
 
@@ -73,8 +75,11 @@ def _column_names(table: Any) -> tuple[str, ...] | None:
     return tuple(map(str, labels))
 
 
-def _places(given: tuple[str, ...], wanted: tuple[str, ...], complaint: str) -> list[int]:
-    """Where each wanted name stands among those given."""
+def places_of(given: tuple[str, ...], wanted: tuple[str, ...], complaint: str) -> list[int]:
+    """Where each wanted name stands among those given. 400, 400.0 and 400,0 are one name."""
+    if Counter(given) != Counter(wanted):
+        spelling = {name_key(name): name for name in wanted}
+        given = tuple(spelling.get(name_key(name), name) for name in given)
     have, need = Counter(given), Counter(wanted)
     faults = [
         f"{kind} {_listed(list(names))}"
@@ -88,6 +93,12 @@ def _places(given: tuple[str, ...], wanted: tuple[str, ...], complaint: str) -> 
         raise InputError(f"{complaint}: {'; '.join(faults)}.")
     place = {name: index for index, name in enumerate(given)}
     return [place[name] for name in wanted]
+
+
+def name_key(name: str) -> str:
+    """Without the zeros that end a decimal number."""
+    match = _DECIMAL.fullmatch(name)
+    return f"{match[1]}.{match[2] or ''}" if match else name
 
 
 def _listed(names: list[str]) -> str:
@@ -106,7 +117,7 @@ def _checked_sigma(
         )
     sigma = sigma.reshape(values.shape) if sigma.ndim > 1 else np.broadcast_to(sigma, shape[-1:])
     if names is not None and own is not None and own != names and set(own) & set(names):
-        sigma = sigma[..., _places(own, names, "The columns of sigma are not the data's")]
+        sigma = sigma[..., places_of(own, names, "The columns of sigma are not the data's")]
     bad = sigma <= 0
     if sigma.ndim > 1:
         bad &= ~np.isnan(values)

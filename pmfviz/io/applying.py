@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from pmfviz.factorization.model import Model, Unmixed
+from pmfviz.factorization.observations import places_of
 from pmfviz.io.tables.table import Table
 from pmfviz.progress import Progress
 
@@ -18,8 +19,7 @@ def apply_model(model: Model, table: Table, progress: Progress | None = None) ->
     found = model.unmix(table.values, sigma=table.sigma, names=names, progress=progress)
     if names is None or model.features in (None, names):
         return found
-    places = {name: place for place, name in enumerate(model.features or ())}
-    order = [places[name] for name in names]
+    order = places_of(model.features or (), names, "The model's features are not the table's")
     arranged = replace(
         model,
         mixing=model.mixing[order],

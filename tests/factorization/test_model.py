@@ -67,3 +67,13 @@ def test_a_cube_is_a_table_of_its_pixels():
     data = blends()[0]
     cube = pv.factorize(data.reshape(30, 30, 20), SIMPLEX)
     np.testing.assert_array_equal(cube.sources, pv.factorize(data, SIMPLEX).sources)
+
+
+def test_wavelengths_are_matched_by_their_values():
+    cube = pv.polytope("antisparse", 2)
+    data = pv.mix(pv.sample(cube, 100, "scattered", seed=0), 3, seed=0).data
+    fit = pv.factorize(data, cube, names=["400.0", "410.50", "4200.0"])
+    found = fit.model.transform(data[:, ::-1], names=["4200", "410,5", "400"])
+    np.testing.assert_allclose(found, fit.sources, atol=1e-9)
+    with pytest.raises(pv.InputError, match="it also has '420'"):
+        fit.model.transform(data, names=["400", "410.5", "420"])

@@ -1,23 +1,21 @@
 """From a grid whose rows and columns have their roles to a table."""
 
-import re
 from collections import defaultdict
 from itertools import groupby
 
 import numpy as np
 
-from pmfviz.arrays import Array, Indices, blocks
+from pmfviz.arrays import Indices, blocks
 from pmfviz.errors import InputError
 from pmfviz.io.tables.finding.columns import BESIDE
-from pmfviz.io.tables.finding.layout import LIMITS, ON_REQUEST, Layout, Role, Use
+from pmfviz.io.tables.finding.layout import ON_REQUEST, Layout, Role, Use
+from pmfviz.io.tables.finding.names import SPECTRAL
 from pmfviz.io.tables.grid import Grid
 from pmfviz.io.tables.margins import margins
 from pmfviz.io.tables.numbers import ABSENT, BELOW, NUMBER, WORD
 from pmfviz.io.tables.table import SetAside, Table, counted, listed, spans
+from pmfviz.io.tables.uncertainties import halve_limits, stated_uncertainties
 
-# A value below a detection limit counts as half the limit, with 5/6 of the limit as its
-# uncertainty: the usual rule in receptor modelling.
-_BELOW_VALUE, _BELOW_SIGMA = 1 / 2, 5 / 6
 _FAULTS_SHOWN = 3
 
 
@@ -32,13 +30,16 @@ def assemble(grid: Grid, layout: Layout, transpose: bool, forgiving: bool) -> Ta
     values[kinds < NUMBER] = values[overlong] = np.nan
     if grid.unit != 1:
         values /= grid.unit
-    sigma, notes = _stated_uncertainties(grid, layout), _passed_over(grid, layout)
+    sigma, notes = stated_uncertainties(grid, layout), _passed_over(grid, layout)
+    if not transpose and layout.stack is None:
+        notes += _on_spectra_in_columns(layout)
     if (below := kinds == BELOW).any():
         sigma = np.full_like(values, np.nan) if sigma is None else sigma
-        notes += _halve_limits(grid, layout, below, values, sigma)
-    if layout.period:
-        values = values.reshape(-1, layout.period)
-        sigma = None if sigma is None else sigma.reshape(values.shape)
+        notes += halve_limits(grid, layout, below, values, sigma)
+    if layout.stack is not None:
+        places, absent = np.searchsorted(rows, layout.stack), layout.stack < 0
+        values = np.where(absent, np.nan, values[places, 0])
+        sigma = None if sigma is None else np.where(absent, np.nan, sigma[places, 0])
     elif transpose:
         values = np.ascontiguousarray(values.T)
         sigma = None if sigma is None else np.ascontiguousarray(sigma.T)
@@ -47,7 +48,7 @@ def assemble(grid: Grid, layout: Layout, transpose: bool, forgiving: bool) -> Ta
         values,
         set_aside=tuple(SetAside(layout.names[c], _why(use)) for c, use in uses if use.reason),
         notes=(*notes, *layout.doubts),
-        pixels=None if transpose and not layout.period else layout.pixels,
+        pixels=None if transpose and layout.stack is None else layout.pixels,
         sigma=sigma,
         **margins(grid, layout, transpose)._asdict(),
     )
@@ -102,48 +103,10 @@ def _require_numbers(grid: Grid, layout: Layout, kinds: np.ndarray, overlong: In
             )
 
 
-def _stated_uncertainties(grid: Grid, layout: Layout) -> Array | None:
-    """A column serves the one that it names, or else the one before it; a row serves all."""
-    rows, columns = layout.rows_with(Role.UNCERTAINTY), layout.columns_with(Role.UNCERTAINTY)
-    if not rows and not columns:
-        return None
-    served = layout.value_columns
-    sigma = np.full((len(layout.body), len(served)), np.nan)
-    for row in rows:
-        # With one such row for each sample, it is that of the sample above.
-        above = max(0, int(np.searchsorted(layout.body, row)) - 1)
-        sigma[slice(None) if len(rows) == 1 else above] = grid.values([row], served)
-    by_name = {layout.headings[column]: place for place, column in enumerate(served)}
-    for column in columns:
-        words = re.split(r"[\s_()]+", layout.headings[column])
-        before = max(0, int(np.searchsorted(served, column)) - 1)
-        place = next((by_name[word] for word in words if word and word in by_name), before)
-        sigma[:, place] = grid.values(layout.body, [column])[:, 0]
-    # Instruments write 0 where they have no estimate.
-    return np.where(sigma > 0, sigma, np.nan)
-
-
-def _halve_limits(
-    grid: Grid, layout: Layout, below: np.ndarray, values: Array, sigma: Array
-) -> list[str]:
-    """In place. "<LOD" takes its limit from the row of detection limits, if there is one."""
-    limits = values[below]
-    for row in (row for row, use in layout.rows.items() if use == LIMITS):
-        stated = grid.values([row], layout.value_columns)[0]
-        limits = np.where(np.isnan(limits), stated[np.nonzero(below)[1]], limits)
-    values[below], sigma[below] = _BELOW_VALUE * limits, _BELOW_SIGMA * limits
-    unknown, notes = np.count_nonzero(np.isnan(limits)), []
-    if known := len(limits) - unknown:
-        notes.append(
-            f"{counted(known, 'value lies', 'values lie')} below a detection limit: taken as half "
-            "the limit, with 5/6 of it as the uncertainty."
-        )
-    if unknown:
-        notes.append(
-            f"{counted(unknown, 'value lies', 'values lie')} below a detection limit that the file "
-            "does not give: taken as missing."
-        )
-    return notes
+def _on_spectra_in_columns(layout: Layout) -> list[str]:
+    axes = (layout.headings[column] for column in layout.columns_with(Role.AXIS))
+    advice = "The rows run along {}: if each spectrum is one sample, transpose the table."
+    return [advice.format(name) for name in axes if SPECTRAL.fullmatch(name)][:1]
 
 
 def _passed_over(grid: Grid, layout: Layout) -> list[str]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from pmfviz.arrays import Indices
 from pmfviz.errors import InputError
+from pmfviz.factorization.observations import name_key
 from pmfviz.io.tables.finding import signs
 from pmfviz.io.tables.finding.layout import unique_names
 from pmfviz.io.tables.grid import spell
@@ -56,10 +57,13 @@ def with_uncertainties(table: Table, stated: Table, origin: str) -> Table:
 
 
 def _matching_features(table: Table, stated: Table) -> Indices:
-    places = {name: place for place, name in enumerate(stated.names)}
-    lacking = [name for name in table.names if name not in places]
+    places = {
+        key(name): place for key in (name_key, str) for place, name in enumerate(stated.names)
+    }
+    found = [places.get(name, places.get(name_key(name), -1)) for name in table.names]
+    lacking = [name for name, place in zip(table.names, found, strict=True) if place < 0]
     if not lacking:
-        return np.array([places[name] for name in table.names])
+        return np.array(found)
     # Such as "Cu unc" for "Cu", or no names at all.
     alike = not (table.named and stated.named) or all(
         map(str.__contains__, stated.names, table.names)
@@ -70,17 +74,22 @@ def _matching_features(table: Table, stated: Table) -> Indices:
 
 
 def _matching_samples(table: Table, stated: Table) -> Indices:
-    """By the first label that both have; or else by place."""
-    shared = [name for name in table.labels if name in stated.labels]
+    """By the first label that both have, under one name or with the same entries; else by place."""
+    ours, theirs = (
+        {name: column.astype(str).tolist() for name, column in each.labels.items()}
+        for each in (table, stated)
+    )
+    shared = [(name, name) for name in ours if name in theirs]
+    shared += [(one, other) for one in ours for other in theirs if {*ours[one]} == {*theirs[other]}]
     if shared:
-        wanted, given = (each.labels[shared[0]].astype(str).tolist() for each in (table, stated))
+        name, wanted, given = shared[0][0], ours[shared[0][0]], theirs[shared[0][1]]
         places = {label: place for place, label in enumerate(given)}
         if wanted == given:
             return np.arange(len(given))
         if lacking := [label for label in wanted if label not in places]:
-            raise InputError(f"The uncertainties have no row for {shared[0]} {listed(lacking, 3)}.")
+            raise InputError(f"The uncertainties have no row for {name} {listed(lacking, 3)}.")
         if len(places) < len(given):
-            raise InputError(f"The uncertainties' rows are in another order, by their {shared[0]}.")
+            raise InputError(f"The uncertainties' rows are in another order, by their {name}.")
         return np.array([places[label] for label in wanted])
     if len(stated.values) != len(table.values):
         raise InputError(

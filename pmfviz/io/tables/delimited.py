@@ -201,6 +201,9 @@ def _odd_cells(line: str, number: int, delimiter: str, width: int) -> list[str]:
         return names if len(names) in (width - 1, width) else [line]
     if delimiter == " " and cells[0] == "#":
         return ["#" + " ".join(cells[1:2]), *cells[2 : width + _SPARE]]
+    filled = [*filter(None, cells)]
+    if delimiter == "\t" and cells[0] and len(filled) == width and not any(map(is_number, filled)):
+        return filled  # names, lined up with more than one tab
     last = width + _SPARE - 1
     return cells[:last] + [delimiter.join(cells[last:]).rstrip(delimiter)][: len(cells[last:])]
 

@@ -24,11 +24,11 @@ class Margins(NamedTuple):
 
 
 def margins(grid: Grid, layout: Layout, transpose: bool) -> Margins:
-    if layout.period:
+    if layout.stack is not None:
         feature = next(column for column, use in layout.columns.items() if use == STACKED)
-        labels = _row_labels(grid, layout, layout.body[:: layout.period])
+        labels = _row_labels(grid, layout, layout.stack.max(axis=1))
         del labels[layout.names[feature]]
-        return _named_down(grid, layout, layout.body[: layout.period], feature, labels)
+        return _named_down(grid, layout, layout.stack.max(axis=0), feature, labels)
     if transpose:
         labels = _column_labels(grid, layout)
         return _named_down(grid, layout, layout.body, _naming_column(grid, layout), labels)

@@ -28,6 +28,7 @@ def read_table(
     rows: Mapping[str | int, str] | None = None,
     keep: Collection[str] = (),
     drop: Collection[str] = (),
+    features: Collection[str] | None = None,
     header: bool | None = None,
     decimal: str | None = None,
     sigma: Any = None,
@@ -54,6 +55,9 @@ def read_table(
         a name, a number from 1, or a range such as "3-7".
     keep, drop : collection of str, default ()
         Columns that get the role "value", and "ignored".
+    features : collection of str, optional
+        Such as a model's. Unlike with `keep`, the file need not have them: those that it has are
+        values, even if a few rows make one look like a counter.
     header : bool, optional
         Whether a first row of numbers holds the names. By default it does if it stands out.
     decimal : {".", ","}, optional
@@ -93,6 +97,7 @@ def read_table(
         sigma_part,
         image,
         skip_incomplete,
+        tuple(features or ()),
     )
     return _read(source, options, None)
 
@@ -137,6 +142,7 @@ class Options:
     sigma_part: str | None = None
     image: tuple[int, int] | None = None
     skip_incomplete: bool = False
+    features: tuple[str, ...] = ()
 
 
 @dataclass(eq=False)
@@ -205,7 +211,9 @@ def _one_table(
     grid, layout = opened.grid, None
     transpose = options.transpose and grid.pixels is None
     try:
-        layout = find_layout(grid, options.header, options.rows, options.columns, transpose)
+        layout = find_layout(
+            grid, options.header, options.rows, options.columns, transpose, options.features
+        )
     finally:
         if attempt is not None:
             attempt.preview = preview_of(grid, layout)
@@ -214,8 +222,9 @@ def _one_table(
     unread = [name for name in opened.unread if name != options.sigma_part]
     notes = (*table.notes, f"Not read: {listed(unread)}.") if unread else table.notes
     table = with_vectors(replace(table, part=opened.part, notes=notes), opened.vectors)
-    turned = transpose and not layout.period
-    samples = layout.value_columns if turned else layout.body[:: layout.period or 1]
+    samples = layout.value_columns if transpose else layout.body
+    if layout.stack is not None:
+        samples = np.min(layout.stack, axis=1, where=layout.stack >= 0, initial=len(grid.kinds))
     return table, samples + 1, len(grid.kinds)
 
 
@@ -233,7 +242,7 @@ def _with_second_table(
         transpose = options.transpose and grid.pixels is None
         rows = options.rows if len(grid.kinds) == height else {}
         # An uncertainty may well be constant or rise steadily, and is a value all the same.
-        layout = find_layout(grid, options.header, rows, {}, transpose, features=table.names)
+        layout = find_layout(grid, options.header, rows, {}, transpose, table.names)
         stated = assemble(grid, layout, transpose, forgiving=False)
     except InputError as problem:
         raise type(problem)(f"The uncertainties cannot be read. {problem}") from None

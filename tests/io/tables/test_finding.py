@@ -405,6 +405,12 @@ def test_one_value_a_row_is_unstacked(read):
     table = read(text(pd.DataFrame(scan), sep="\t"))
     np.testing.assert_array_equal(table.image(table.values), VALUES.reshape(4, 5, 5))
     assert table.axis.tolist() == WAVES[:5].tolist()
+    # With a point lost, the last spectrum cut short, and the names lined up by double tabs.
+    lost = [7, 98, 99]
+    table = read(text(pd.DataFrame(scan).drop(lost), sep="\t").replace("\t#", "\t\t#"))
+    holed = np.where(np.isin(np.arange(100), lost), np.nan, VALUES.ravel())
+    np.testing.assert_array_equal(table.image(table.values), holed.reshape(4, 5, 5))
+    assert table.axis_name == "#Wave"
 
 
 @pytest.mark.parametrize(
@@ -420,6 +426,10 @@ def test_one_value_a_row_is_unstacked(read):
         ),
         (text(with_first(Age=RANDOM.integers(20, 60, 20), Sex="f")), "Age (an index or code)"),
         (text(with_first(Duration=RANDOM.normal(60, 0.5, 20))), "values: Duration"),
+        (
+            lines(text(SITES, True), "RSD,9.1,7.2,5.5,8.3,6.6", row("Mean", VALUES.mean(0))),
+            "row 22",
+        ),
         (lines("Cu,Zn,As,Pb,", BODY), "values: column 5"),
         (text(with_first(nm=["about 400", *WAVES[1:]])), "values: row 2"),
     ],

@@ -144,6 +144,7 @@ def test_samples_become_an_image_column_by_column(read):
         SIGMA.iloc[::-1, ::-1].to_csv(sep=";", decimal=","),
         SIGMA.add_suffix(" unc").to_csv(index=False),
         SIGMA.to_csv(index=False, header=False),
+        SIGMA.iloc[::-1].rename_axis("Sample ID").to_csv(),
     ],
 )
 def test_a_second_file_gives_the_uncertainties(read, second):
@@ -175,6 +176,38 @@ def test_a_second_sheet_or_columns_beside_give_them_too(read):
             VALUES.tolist(),
             SIGMA.values.tolist(),
         )
+
+
+@pytest.mark.parametrize("names", [["a error", "é error", "c error"], ["±", "±", "±"]])
+def test_a_feature_that_is_left_out_takes_its_uncertainty_along(read, names):
+    both = pd.concat([FRAME, SIGMA.set_axis(names, axis=1)], axis=1).iloc[:, [0, 3, 1, 4, 2, 5]]
+    table = read(both.to_csv(), drop=["é"])
+    assert (table.names, table.sigma.tolist()) == (("a", "c"), SIGMA.values[:, ::2].tolist())
+
+
+def test_wavelengths_match_however_they_are_spelled(read):
+    first = FRAME.set_axis(["400.0", "410.50", "420.0"], axis=1).to_csv()
+    second = SIGMA.set_axis(["400", "410,5", "420"], axis=1).iloc[:, ::-1]
+    table = read(first, header=True, sigma=file(second.to_csv(sep=";", decimal=",")))
+    np.testing.assert_array_equal(table.sigma, SIGMA)
+
+
+def test_limits_may_stand_in_a_column(read):
+    table = read("what,LOD,s1,s2,s3\nCu,0.2,<LOD,3,4\nZn,0.6,7,<LOD,5\n", transpose=True)
+    np.testing.assert_allclose(table.values, [[0.1, 7], [3, 0.3], [4, 5]])
+
+
+def test_features_that_are_known_stay_values(read):
+    content = FRAME.assign(a=np.arange(12)).to_csv()
+    assert read(content).names == ("é", "c")
+    assert read(content, features=["a", "absent"]).names == ("a", "é", "c")
+
+
+def test_only_rows_that_run_along_a_spectrum_bring_advice_to_transpose(read):
+    waves = FRAME.set_axis(400 + np.arange(12)).rename_axis("Wavelength (nm)")
+    assert "transpose" in read(waves.to_csv()).summary
+    assert "transpose" not in read(waves.to_csv(), transpose=True).summary
+    assert "transpose" not in read(waves.rename_axis("Time").to_csv()).summary
 
 
 @pytest.mark.parametrize(

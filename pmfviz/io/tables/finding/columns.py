@@ -7,7 +7,14 @@ import numpy as np
 from pmfviz.arrays import Indices
 from pmfviz.io.tables.finding import names, signs
 from pmfviz.io.tables.finding.evidence import ENOUGH, Lines, judge
-from pmfviz.io.tables.finding.layout import CODES, LABELS, UNCERTAINTIES, Layout, Role, Use
+from pmfviz.io.tables.finding.layout import (
+    CODES,
+    LABELS,
+    UNCERTAINTIES,
+    Layout,
+    Role,
+    Use,
+)
 from pmfviz.io.tables.grid import Grid
 from pmfviz.io.tables.numbers import ABSENT, BELOW, EMPTY, NUMBER, WORD
 
@@ -95,10 +102,12 @@ def _typed_as_codes(grid: Grid, body: Indices, columns: Indices) -> Indices:
 
 def _find_uncertainties(layout: Layout) -> None:
     """Columns such as "Fe error": one for each feature, or one that names its feature."""
-    columns = layout.value_columns
+    columns = layout.measured_columns
     headings = np.array(layout.headings, dtype=object)[columns]
     named = names.Titles([*headings]).match(names.SIGMA)
     features = set(headings[~named])
     for column, heading in zip(columns[named], headings[named], strict=True):
-        if 2 * named.sum() == len(named) or features.intersection(re.split(r"[\W_]+", heading)):
+        if named.sum() >= np.isin(
+            columns[~named], layout.value_columns
+        ).sum() or features.intersection(re.split(r"[\W_]+", heading)):
             layout.give([column], UNCERTAINTIES)

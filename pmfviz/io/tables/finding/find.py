@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Collection
 
 import numpy as np
+import pandas as pd
 
 from pmfviz.errors import InputError
 from pmfviz.io.tables.finding.block import Block, find_block
@@ -27,7 +28,7 @@ def find_layout(
     rows: Wishes,
     columns: Wishes,
     transpose: bool,
-    features: Collection[str] = (),
+    features: Collection[str],
 ) -> Layout:
     """The user's wishes overrule each guess. A column named among `features` holds values."""
     if transpose and grid.texts is None:
@@ -47,7 +48,7 @@ def find_layout(
         layout.take_back(kept)
         if not len(layout.body):
             raise InputError("No row of measurements is left. Give one the role 'value'.")
-        known = np.flatnonzero(np.isin(layout.headings, [*features])).tolist()
+        known = np.flatnonzero(pd.Index(layout.headings).isin(features)).tolist()
         given = dict.fromkeys(known, Use(Role.VALUE)) | wished_columns(layout.names, columns)
         _settle_columns(grid, layout, given, guessing)
     review_rows(grid, layout, transpose)

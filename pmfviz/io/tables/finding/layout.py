@@ -46,7 +46,8 @@ class Layout:
     headings: list[str] = field(default_factory=list)  # as typed; "" for a column with none
     names: list[str] = field(default_factory=list)  # one for each column, all different
     heading_row: int | None = None
-    period: int = 0  # the rows of one sample, if the file has one value a row
+    # If the file has one value a row: samples by features, filled with those rows, or with -1.
+    stack: np.ndarray | None = None
     pixels: np.ndarray | None = None  # filled with the samples' numbers
     odd_rows: list[int] = field(default_factory=list)  # unlike the rest, yet kept
     odd_columns: list[int] = field(default_factory=list)
@@ -68,6 +69,12 @@ class Layout:
     @property
     def value_columns(self) -> Indices:
         return np.setdiff1d(np.arange(len(self.names)), [*self.columns]).astype(np.intp)
+
+    @property
+    def measured_columns(self) -> Indices:
+        """Those of values, and those that the user gave another role."""
+        asked = [column for column, use in self.columns.items() if use.reason == ON_REQUEST]
+        return np.union1d(self.value_columns, asked).astype(np.intp)
 
     def columns_with(self, *roles: Role) -> list[int]:
         return sorted(column for column, use in self.columns.items() if use.role in roles)

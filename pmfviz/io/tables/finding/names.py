@@ -12,11 +12,12 @@ from pmfviz.io.tables.numbers import to_number
 
 ID = re.compile(r"(?i:(.*[\W_])?(sample|subject|patient)?id([\W_].*)?)|.*[a-z]I[Dd]")
 PLACE = re.compile(r"(?i)(lat(itude)?|lon(g|gitude)?|easting|northing|depth)( ?[(\[].*|_\D+)?")
+SPECTRAL = re.compile(r"(?i)(wave(length|number)s?|m/?z)([\W_].*)?")
 # These could name a measurement too, so they count only over whole or sorted numbers.
 KEY = re.compile(
     r"(?i)(.*[\W_])?(index|number|code|time|m/?z)|sample([\W_]+n[or]\W*)?|(?-i:No\.?)|#"
     r"|rep(licate)?|batch|plate|group|class|label|subject|trial|run|year|month|day|hour|minute"
-    r"|((?-i:t)|time(stamp)?|date|wave(length|number)s?)([\W_].*)?"
+    r"|((?-i:t)|time(stamp)?|date)([\W_].*)?|" + SPECTRAL.pattern.removeprefix("(?i)")
 )
 SUMMARY = re.compile(r"(?i)(grand |sub)?(total|sum|mean|average)s?:?")
 LIMIT = re.compile(r"(?i).*(detection limit|limit of detection).*|(lod|mdl|dl)(\W.*)?")

@@ -57,6 +57,7 @@ def find_row_roles(grid: Grid, layout: Layout, columns: Indices) -> None:
             use = UNCERTAINTIES if stated[place] and place < top else uses[place]
             layout.take_out([lines.judged[place]], _AS_A_ROW.get(use, use))
         ends = np.unique([top, bottom - 1])
+        doubtful[bottom - 1] |= odd[bottom - 1] and bottom < len(odd)  # one more statistic?
         layout.odd_rows = lines.judged[ends[(doubtful | leaves)[ends]]].tolist()
     worded = layout.body[grid.kinds[layout.body, 0] == WORD]
     layout.take_out(worded[names.Titles(grid.text(worded, 0)).match(names.SUMMARY)], _TOTALS)
@@ -74,5 +75,5 @@ def review_rows(grid: Grid, layout: Layout, transpose: bool) -> None:
             layout.rows[row] = LABELS
     for column in layout.columns_with(Role.AXIS):
         layout.odd_rows += layout.body[grid.kinds[layout.body, column] == WORD].tolist()
-    if layout.period:
+    if layout.stack is not None:
         layout.odd_rows = []  # its rows are no samples

@@ -42,18 +42,18 @@ def find_stack(grid: Grid, layout: Layout, given: dict[int, Use]) -> None:
     head = grid.lines(body[: signs.FEW], keys[:-1])
     if np.any(head != head[0]) or any(given[c].role == Role.VALUE for c in given.keys() & keys):
         return
-    codes = np.array([_codes(grid, body, column) for column in keys])
-    period = codes[-1].max() + 1
-    if min(period, len(body) // period) < signs.FEW:
+    *labels, features = (_codes(grid, body, column) for column in keys)
+    # A sample ends where its labels change, or where the features start again.
+    starts = (features == 0) | np.any(np.diff(labels, prepend=-1), axis=0)
+    shape = int(starts.sum()), int(features.max()) + 1
+    if min(shape) < signs.FEW or len(body) < signs.MOSTLY * shape[0] * shape[1]:
         return
-    # Codes count in the order of first appearance, so a full scan has these.
-    places = np.arange(len(body))
-    scan = np.vstack([codes[:-1, places - places % period], places % period])
-    if len(body) % period == 0 and np.array_equal(codes, scan):
-        layout.period = period
-        layout.columns[keys[-1]] = STACKED
+    stack = np.full(shape, -1)
+    stack[np.cumsum(starts) - 1, features] = body
+    if np.count_nonzero(stack >= 0) == len(body):
+        layout.stack, layout.columns[keys[-1]] = stack, STACKED
         if len(keys) == signs.FEW:
-            _place_pixels(layout, keys[:2], grid.values(body[::period], keys[:2]))
+            _place_pixels(layout, keys[:2], grid.values(body[starts], keys[:2]))
         layout.give(keys, LABELS)
 
 
