@@ -29,6 +29,9 @@ def test_roles_belong_to_one_upload_and_outlive_a_page(new_visitor, tmp_path):
     visitor.sees("Read 29 samples by 5 features")
     give_role(visitor, "column 2", "label")
     visitor.sees("Read 29 samples by 4 features")
+    give_role(visitor, "column 3", "ignored")
+    visitor.sees("Read 29 samples by 3 features")
+    visitor.press("Undo")
     for page in ("Learn", "Factorize"):
         visitor.press(page, "link")
     visitor.sees("Read 29 samples by 4 features")
@@ -53,3 +56,34 @@ def test_files_that_belong_together(new_visitor, tmp_path):
     visitor.sees("Add its data file")
     visitor.upload(tmp_path / "scene.img")
     visitor.sees("pixels of a 5 x 6 image")
+
+
+def test_a_model_is_applied_to_another_sheet_with_roles_of_its_own(new_visitor, tmp_path):
+    random = np.random.default_rng(0)
+    blends = pd.DataFrame(random.dirichlet([0.4] * 3, 300) @ random.random((3, 6))).add_prefix("el")
+    with pd.ExcelWriter(tmp_path / "lab.xlsx") as book:
+        blends[:200].to_excel(book, sheet_name="Spring")
+        blends[200:].to_excel(book, sheet_name="Autumn")
+    blends.assign(pH=random.normal(7, 1, 300))[:200].to_csv(tmp_path / "first.csv")
+    visitor = new_visitor("check_data")
+    visitor.upload(tmp_path / "first.csv")
+    visitor.page.get_by_text("Read 200 samples by 7 features").click()
+    give_role(visitor, "column 8", "label")
+    visitor.sees("Read 200 samples by 6 features")
+    visitor.sees("3 components")
+    visitor.page.get_by_text("Apply the model to another file").click()
+    visitor.sees("New samples")
+    new = visitor.page.locator(".st-key-upload-new input[type=file]")
+    new.set_input_files(tmp_path / "first.csv")
+    visitor.sees("200 samples unmixed")
+    new.set_input_files(tmp_path / "lab.xlsx")
+    visitor.sees("Choose the sheet")
+    visitor.choose("Sheet or variable", "Autumn")
+    visitor.sees("100 samples unmixed")
+    blends.to_csv(tmp_path / "other.csv")
+    visitor.page.locator(".st-key-upload-table input[type=file]").set_input_files(
+        tmp_path / "other.csv"
+    )
+    visitor.sees("Read 300 samples")
+    visitor.sees("3 components")
+    expect(visitor.page.get_by_text("Remove lab.xlsx")).to_have_count(0, timeout=60_000)

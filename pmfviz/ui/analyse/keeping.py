@@ -18,13 +18,15 @@ from pmfviz.figures.board.subject import Look
 from pmfviz.io.analysis_code import LEFT_OUT_FILE, MOST_LISTED_ROWS, Origin
 from pmfviz.io.exports import FACTOR_FILES, factor_file
 from pmfviz.io.models import MODEL_FILE, model_file
+from pmfviz.io.tables.read import Options
 from pmfviz.io.tables.table import Table
 from pmfviz.ui.analyse import tasks
-from pmfviz.ui.analyse.uploads import hold_files
+from pmfviz.ui.analyse.uploads import discard, read_upload, table_upload
 from pmfviz.ui.analyse.workspace import Workspace
-from pmfviz.ui.common.chrome import explaining, plain
+from pmfviz.ui.common.chrome import explaining
 from pmfviz.ui.common.work import work
 
+_NEW = "new"
 _APPLIED_FILES = ("samples.csv", "factors.npz", "factors.mat")
 
 
@@ -64,14 +66,22 @@ def show_apply(space: Workspace, fit: Factorization) -> None:
     if not section.open:
         return
     with section, explaining():
-        files = hold_files("apply", "New samples, with the same features")
-        turned = bool(space.loaded.settings.get("transpose"))
-        turned = st.toggle("Its samples are columns", **space.bound("apply turned", turned))
-        if not files:
+        if st.session_state.get("applied to") != space.loaded.upload:
+            st.session_state["applied to"] = space.loaded.upload
+            discard(_NEW)
+        files = table_upload(_NEW, "New samples, with the same features")
+        alike = Options(
+            transpose=bool(space.loaded.settings.get("transpose")),
+            features=fit.model.features or (),
+        )
+        if not files or not (new := read_upload(files, _NEW, alike)):
             return
-        left_out = {space.loaded.table.names[index] for index in space.left_out.features}
-        task = partial(tasks.apply, fit.model, files[0], turned, left_out)
-        if result := work("applied", (fit, files[0], turned), task, "Unmixing the new samples"):
+        # Also those that were given another role when the fitted file was read.
+        fitted = space.loaded.table
+        left_out = {fitted.names[index] for index in space.left_out.features}
+        left_out |= {column.name for column in fitted.set_aside if fitted.named}
+        task = partial(tasks.apply, fit.model, new.table, left_out)
+        if result := work("applied", (fit, new), task, "Unmixing the new samples"):
             _show_applied(fit, *result, _column_names(space, fit))
 
 
@@ -98,7 +108,6 @@ def _show_applied(
         f"**{counted(len(table.values), 'sample')} unmixed.** The model misses "
         f"{applied.residual:.1%} of them, and {fit.residual:.1%} of those that it was fitted to."
     )
-    st.caption(plain(table.summary))
     with st.container(horizontal=True):
         for name in _APPLIED_FILES:
             download(f"new-{name}", partial(factor_file, applied, table, name, names))

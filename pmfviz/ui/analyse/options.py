@@ -17,7 +17,9 @@ EXPLORE_POLYTOPE = "the one on Explore"
 POLYTOPES = [*NAMES, EXPLORE_POLYTOPE]
 FIND = "find out"
 _NARROW = ".st-key-asking .st-key-upload-table label { max-width: 15rem; }"
-_HIDDEN = '[data-testid="stLayoutWrapper"]:has(> .st-key-asking, > .st-key-reading) {display: none}'
+_HIDDEN = (
+    '[data-testid="stLayoutWrapper"]:has(> .st-key-asking, > .st-key-reading-table) {display: none}'
+)
 _SIGNS = {FIND: None, "nonnegative": True, "any sign": False}
 
 

@@ -1,8 +1,8 @@
 """The grid as it was read, coloured by role, and the controls that change the reading."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from pmfviz.ui.common.chrome import plain
 
 _HEADERS = {None: "find out", True: "yes", False: "no"}
 _DECIMALS = {None: "find out", ".": "point", ",": "comma"}
+_MOST_UNDONE = 20
 _SIDES = {"columns": "Columns", "rows": "Rows"}
 
 
@@ -24,8 +25,14 @@ class Choices:
 
     options: Options
     changed_on: str | None = None  # the address of the page where the visitor is at work on them
+    earlier: list[Options] = field(default_factory=list)
+
+    def undo(self) -> None:
+        if self.earlier:
+            self.options, self.changed_on = self.earlier.pop(), st.context.url
 
     def change(self, **changes: Any) -> None:
+        self.earlier = [*self.earlier, self.options][-_MOST_UNDONE:]
         self.options, self.changed_on = replace(self.options, **changes), st.context.url
 
     def give_role(self, side: str, which: int | str, role: str) -> None:
@@ -58,7 +65,10 @@ def reading_controls(
             if options.sigma is not None:
                 remove = {"sigma": None, "sigma_part": None}
                 st.button(
-                    f"Remove {plain(options.sigma.name)}", on_click=choices.change, kwargs=remove
+                    f"Remove {plain(options.sigma.name)}",
+                    key=f"read:{token}:remove",
+                    on_click=choices.change,
+                    kwargs=remove,
                 )
             second_file()
             others = attempt.sigma_parts if options.sigma else attempt.parts
@@ -76,10 +86,11 @@ def reading_controls(
             )
         with st.popover("Roles by name or range"):
             _roles_by_name(choices, token)
+        if choices.earlier:
+            st.button("Undo", key=f"read:{token}:undo", on_click=choices.undo)
         if options.rows or options.columns:
-            st.button(
-                "Guess the roles again", on_click=choices.change, kwargs={"rows": {}, "columns": {}}
-            )
+            guess = partial(choices.change, rows={}, columns={})
+            st.button("Guess the roles again", key=f"read:{token}:guess", on_click=guess)
     if attempt.preview is not None:
         _show_grid(attempt.preview, choices, f"grid-{token}")
 

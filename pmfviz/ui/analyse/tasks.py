@@ -10,7 +10,6 @@ from pmfviz.factorization.result import Factorization
 from pmfviz.figures.board.subject import Selection, without
 from pmfviz.geometry.polytope import Polytope
 from pmfviz.io.applying import apply_model, given_names
-from pmfviz.io.files import File
 from pmfviz.io.tables.table import Table
 from pmfviz.progress import Progress
 
@@ -34,10 +33,9 @@ def factorize(
 
 
 def apply(
-    model: Model, file: File, transpose: bool, left_out: set[str], progress: Progress
+    model: Model, table: Table, left_out: set[str], progress: Progress
 ) -> tuple[Table, Unmixed]:
-    """The features that the model was fitted without are left out of the new file too."""
-    table = pv.read_table(file, transpose=transpose)
+    """The features that the model was fitted without are left out of the new table too."""
     features = [index for index, name in enumerate(table.names) if name in left_out]
     table = without(table, Selection.of(features=features))
     return table, apply_model(model, table, progress)

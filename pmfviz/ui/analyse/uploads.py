@@ -48,26 +48,36 @@ def hold_files(key: str, label: str, many: bool = False) -> list[File]:
     return _hold(key, label, many, lambda held, new: held + new if many else new)
 
 
-def table_upload() -> list[File]:
+def table_upload(slot: str = "table", label: str = f"Your data: {FORMATS}") -> list[File]:
     """One table, or an ENVI cube's two files, or a table and its uncertainties."""
-    files = _hold("table", f"Your data: {FORMATS}", True, _joined)
-    if not files and st.session_state.pop("reading", None):
-        forget("reading")
+    files = _hold(slot, label, True, _joined)
+    if not files and st.session_state.pop(f"read:{slot}", None):
+        forget(slot)
     return files
 
 
-def read_upload(files: list[File]) -> Loaded | None:
-    """Draws the summary, which opens to the grid and the options. None if reading was stopped."""
-    reading, second = st.session_state.get("reading"), _uncertainties(files)
+def discard(slot: str) -> None:
+    st.session_state[f"files:{slot}"] = []
+
+
+def read_upload(
+    files: list[File], slot: str = "table", start: Options | None = None
+) -> Loaded | None:
+    """Draws the summary, which opens to the grid and the options. None if reading was stopped.
+
+    A new upload is read with the options of `start`.
+    """
+    reading, second = st.session_state.get(f"read:{slot}"), _uncertainties(files)
     if reading is None or reading.files is not files:
-        reading = st.session_state.reading = _Reading(files, Choices(Options(sigma=second)))
+        reading = _Reading(files, Choices(replace(start or Options(), sigma=second)))
+        st.session_state[f"read:{slot}"] = reading
     options = reading.choices.options
     data = [file for file in files if file is not second]
     task = partial(attempt_reading, data, options)
-    attempt = work("reading", (reading.token, options), task, "Reading the file")
+    attempt = work(slot, (reading.token, options), task, "Reading the file")
     if attempt is None:
         return None
-    _show_reading(reading, attempt)
+    _show_reading(slot, reading, attempt)
     if attempt.table is None:
         assert attempt.problem is not None
         raise attempt.problem.with_traceback(None)
@@ -77,14 +87,17 @@ def read_upload(files: list[File]) -> Loaded | None:
     return reading.loaded
 
 
-def _show_reading(reading: _Reading, attempt: Attempt) -> None:
+def _show_reading(slot: str, reading: _Reading, attempt: Attempt) -> None:
     summary = attempt.table.summary if attempt.table else "The file as it was read"
     short = summary if len(summary) <= _LONGEST_LABEL else summary[: _LONGEST_LABEL - 1] + "…"
     # A new label makes a new expander, which must not shut on someone who is at work in it.
     if reading.choices.changed_on != st.context.url:
         reading.choices.changed_on = None
     expanded = attempt.table is None or attempt.doubtful or bool(reading.choices.changed_on)
-    with st.container(key="reading"), st.expander(plain(short), expanded, icon=":material/table:"):
+    with (
+        st.container(key=f"reading-{slot}"),
+        st.expander(plain(short), expanded, icon=":material/table:"),
+    ):
         if short != summary:
             st.caption(plain(summary))
         second = partial(_sigma_upload, reading.choices, reading.token)

@@ -49,8 +49,9 @@ class Workspace:
             return None
         held = Workspace.held(is_example)
         if held is None or held.loaded is not loaded:
-            same_file = held is not None and held.loaded.upload == loaded.upload
-            held = Workspace(loaded, is_example, held.choices if held and same_file else {})
+            before, held = held, Workspace(loaded, is_example)
+            if before is not None and before.loaded.upload == loaded.upload:
+                held._follow(before)
             st.session_state[_SLOTS[is_example]] = held
         return held
 
@@ -148,6 +149,23 @@ class Workspace:
         self.names = Names(
             {index: name for index, name in given.items() if name}, fit.mixing, features
         )
+
+    def _follow(self, before: "Workspace") -> None:
+        """What was left out stays out, if this reading has the same samples."""
+        self.choices = before.choices
+        if not before.left_out:
+            return
+        old, new = before.loaded, self.loaded
+        of_features = "rows" if old.settings.get("transpose") else "columns"
+        choosing = {*old.settings, *new.settings} - {of_features, "sigma", "sigma_part"}
+        same = all(old.settings.get(name) == new.settings.get(name) for name in choosing)
+        if not same or len(old.table.values) != len(new.table.values):
+            st.toast(f"The samples have changed, so what you left out is back: {before.left_out}.")
+            return
+        names = np.array(old.table.names, dtype=object)[before.left_out.features]
+        features = np.flatnonzero(np.isin(np.array(new.table.names, dtype=object), names))
+        self.omissions = [Selection(before.left_out.rows, features)]
+        self._start_over()
 
     def _start_over(self) -> None:
         self.rest = without(self.loaded.table, self.left_out)

@@ -1,6 +1,8 @@
+from dataclasses import replace
 from io import BytesIO
 
 import numpy as np
+import pytest
 from visiting import finding, open_page, press, sound
 
 import pmfviz as pv
@@ -56,6 +58,21 @@ def test_no_choice_carries_over_to_the_next_file():
     app.session_state["files:table"] = upload(blends(3, seed=1))
     assert "3 components" in finding(app.run())
     assert space_of(app).rest.values.shape == (256, 8)
+
+
+@pytest.mark.parametrize(
+    ("change", "shape"),
+    [({"columns": {1: "ignored"}}, (254, 6)), ({"rows": {9: "ignored"}}, (255, 8))],
+)
+def test_what_was_left_out_outlives_a_new_reading_of_the_same_samples(change, shape):
+    app = open_page("check_data", **{"files:table": upload(blends(3))})
+    space_of(app).selection = Selection.of(rows=[3, 5], features=[4])
+    press(app.run(), "Leave out 2 samples and 1 feature")
+    choices = app.session_state["read:table"].choices
+    choices.options = replace(choices.options, **change)
+    rest = space_of(sound(app.run())).rest
+    assert (rest.values.shape, "column 5" in rest.names) == (shape, "rows" in change)
+    assert len(app.toast) == ("rows" in change)
 
 
 def test_factorize_takes_over_the_fit_the_image_and_the_names():
