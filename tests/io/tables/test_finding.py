@@ -347,6 +347,7 @@ MEASUREMENTS = {
     ),
     "picomoles": VALUES * 1e-12,
     "a constant first feature": np.column_stack([np.ones(20), VALUES]),
+    "a few even doses": np.column_stack([np.arange(5) / 2, VALUES[:5]]),
     "two rows": VALUES[:2],
     "one column": VALUES[:, :1],
 }

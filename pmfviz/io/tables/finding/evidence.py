@@ -51,8 +51,10 @@ def judge(lines: Lines, known: np.ndarray, may_lead: Mask | bool = True) -> Verd
     else:  # each may have a unit of its own, which alone makes a great difference
         peaks = np.fmax.reduce(np.abs(sample), keepdims=True)
         aside = apart = signs.rare(signs.dwarfs(sample, signs.WILD * peaks))
-    # A short line is often in order by chance.
-    telling = apart | (signs.rare(is_sorted) & (len(lines.across) >= signs.MANY))
+    # A short line is often in order by chance, and a few samples often follow a design.
+    long = len(lines.across) >= signs.MANY
+    telling = apart | (signs.rare(is_sorted) & long)
+    spacing = int(long or lines.are_rows)
     patterns = names.ID, names.PLACE, names.SUMMARY, names.LIMIT, names.KEY
     ids, places, totals, limits, keys = map(lines.titles.match, patterns)
     weighed = [
@@ -60,8 +62,8 @@ def judge(lines: Lines, known: np.ndarray, may_lead: Mask | bool = True) -> Verd
         (ENOUGH, keys & (whole | is_sorted)),
         (1, telling & is_sorted),
         (1, telling & strict),
-        (1, signs.rare(even)),
-        (1, signs.rare(even | counting)),
+        (spacing, signs.rare(even)),
+        (spacing, signs.rare(even | counting)),
         (1, signs.rare(whole) | signs.rare(signs.steady(sample))),
         (1, aside),
         (1, lines.titles.odd),

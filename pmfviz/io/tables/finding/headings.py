@@ -74,6 +74,10 @@ def _headings_in(grid: Grid, row: int, body: Indices) -> list[str]:
     cells = grid.text(row, np.arange(grid.kinds.shape[1]))
     texts = [" ".join(cell.split()).strip('"') for cell in cells]
     texts[0] = texts[0].removeprefix("#").strip() or texts[0]
+    # A matrix with both its axes has a zero for a filler in the corner.
+    corner, first, second = names.spelled_axis([*texts, "", ""][: signs.FEW])[0]
+    if corner == 0 and abs(first) > signs.WILD * abs(second - first):
+        texts[0] = ""
     return ["", *texts[:-1]] if _lacks_its_corner(grid, row, texts, body) else texts
 
 
