@@ -297,6 +297,15 @@ def test_a_total_among_the_columns_takes_no_other_along(read):
     assert (table.names, table.notes) == ((*NAMES, "Fe", "Mg"), ())
 
 
+def test_a_kind_of_sample_is_no_title_of_a_row(read):
+    frame = FRAME.round().set_axis(["Sample"] * 4 + ["Control"] * 12 + ["Batch"] * 4)
+    np.testing.assert_array_equal(read(text(frame, True)).values, frame)
+
+
+def test_columns_before_a_few_headings_are_kept(read):
+    np.testing.assert_array_equal(read(lines(",Zn,,Pb,Na", BODY)).values, VALUES)
+
+
 def test_standards_are_no_uncertainties(read):
     frame = FRAME.set_axis(["Std 1", "Std 2", "river", "lake", "well"], axis=1)
     np.testing.assert_array_equal(read(text(frame)).values, VALUES)
@@ -348,6 +357,11 @@ MEASUREMENTS = {
     "picomoles": VALUES * 1e-12,
     "a constant first feature": np.column_stack([np.ones(20), VALUES]),
     "a few even doses": np.column_stack([np.arange(5) / 2, VALUES[:5]]),
+    "a first feature that was seldom measured": np.where(
+        (np.arange(20) % 7 > 0)[:, None] & (np.arange(5) == 0),
+        np.nan,
+        VALUES[np.argsort(VALUES[:, 0])],
+    ),
     "two rows": VALUES[:2],
     "one column": VALUES[:, :1],
 }

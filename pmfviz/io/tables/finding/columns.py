@@ -7,14 +7,7 @@ import numpy as np
 from pmfviz.arrays import Indices
 from pmfviz.io.tables.finding import names, signs
 from pmfviz.io.tables.finding.evidence import ENOUGH, Lines, judge
-from pmfviz.io.tables.finding.layout import (
-    CODES,
-    LABELS,
-    UNCERTAINTIES,
-    Layout,
-    Role,
-    Use,
-)
+from pmfviz.io.tables.finding.layout import CODES, LABELS, UNCERTAINTIES, Layout, Role, Use
 from pmfviz.io.tables.grid import Grid
 from pmfviz.io.tables.numbers import ABSENT, BELOW, EMPTY, NUMBER, WORD
 
@@ -30,9 +23,9 @@ _NEARLY_A_NUMBER = re.compile(
 
 def sort_out_text(grid: Grid, layout: Layout) -> None:
     """Columns that are empty, that lie beside the table, or that hold words."""
-    kinds = grid.kinds[layout.body]
+    kinds = np.take(grid.kinds.T, layout.body, axis=1)  # counting is quicker along a row
     absent, numbers, words, filled = (
-        np.count_nonzero(test(kinds, kind), axis=0)
+        np.count_nonzero(test(kinds, kind), axis=1)
         for test, kind in (
             (np.equal, ABSENT),
             (np.greater_equal, NUMBER),
@@ -75,10 +68,12 @@ def find_column_roles(grid: Grid, layout: Layout) -> None:
     kinds = titles.kinds
     fences = [column for column, use in sorted(layout.columns.items()) if use == LABELS]
     stretches = np.searchsorted(fences, columns)
+    headed = kinds != names.NONE
+    first = np.argmax(headed)
     codes = [
         np.isin(columns, grid.keys),
         # As pandas and R write their row names.
-        np.arange(len(columns)) < np.argmax(kinds != names.NONE),
+        (np.arange(len(columns)) < first) & headed[first:].all(),
         names.is_axis(headings) & (kinds != names.NUMERIC),
     ]
     together = stretches == stretches[len(columns) // 2]
@@ -87,7 +82,7 @@ def find_column_roles(grid: Grid, layout: Layout) -> None:
     leaves, uses, doubtful = judge(lines, ENOUGH * np.any(codes, axis=0) + cut_off)
     leaves[-1] &= not leaves.all()
     layout.columns |= {int(columns[place]): uses[place] for place in np.flatnonzero(leaves)}
-    layout.odd_columns = columns[doubtful | signs.rare(kinds == names.NONE)].tolist()
+    layout.odd_columns = columns[doubtful | signs.rare(~headed)].tolist()
     _find_uncertainties(layout)
 
 
@@ -106,8 +101,7 @@ def _find_uncertainties(layout: Layout) -> None:
     headings = np.array(layout.headings, dtype=object)[columns]
     named = names.Titles([*headings]).match(names.SIGMA)
     features = set(headings[~named])
+    one_each = named.sum() >= np.isin(columns[~named], layout.value_columns).sum()
     for column, heading in zip(columns[named], headings[named], strict=True):
-        if named.sum() >= np.isin(
-            columns[~named], layout.value_columns
-        ).sum() or features.intersection(re.split(r"[\W_]+", heading)):
+        if one_each or features.intersection(re.split(r"[\W_]+", heading)):
             layout.give([column], UNCERTAINTIES)

@@ -12,6 +12,7 @@ from pmfviz.io.tables.grid import Grid
 # Any one sign may be chance or a quirk of the measurement. So a line leaves the values only with
 # this much evidence, and with one point less it is kept and the user is asked to check it.
 ENOUGH = 3
+_COMPARED = 40  # numbers of a line, to see whether it is a statistic
 _NEIGHBOURLY = 0.2  # of a line's size
 
 
@@ -52,9 +53,9 @@ def judge(lines: Lines, known: np.ndarray, may_lead: Mask | bool = True) -> Verd
         peaks = np.fmax.reduce(np.abs(sample), keepdims=True)
         aside = apart = signs.rare(signs.dwarfs(sample, signs.WILD * peaks))
     # A short line is often in order by chance, and a few samples often follow a design.
-    long = len(lines.across) >= signs.MANY
+    long = np.isfinite(sample).sum(axis=0) >= signs.MANY
     telling = apart | (signs.rare(is_sorted) & long)
-    spacing = int(long or lines.are_rows)
+    spacing = long | lines.are_rows
     patterns = names.ID, names.PLACE, names.SUMMARY, names.LIMIT, names.KEY
     ids, places, totals, limits, keys = map(lines.titles.match, patterns)
     weighed = [
@@ -62,8 +63,8 @@ def judge(lines: Lines, known: np.ndarray, may_lead: Mask | bool = True) -> Verd
         (ENOUGH, keys & (whole | is_sorted)),
         (1, telling & is_sorted),
         (1, telling & strict),
-        (spacing, signs.rare(even)),
-        (spacing, signs.rare(even | counting)),
+        (1, spacing & signs.rare(even)),
+        (1, spacing & signs.rare(even | counting)),
         (1, signs.rare(whole) | signs.rare(signs.steady(sample))),
         (1, aside),
         (1, lines.titles.odd),
@@ -113,12 +114,14 @@ def _statistics(lines: Lines, gone: Indices) -> Mask:
     """The lines with plain titles, at either end, that are statistics of those inside."""
     found = np.zeros(len(lines.judged), dtype=bool)
     plain, odd = lines.titles.kinds == names.PLAIN, lines.titles.odd
+    count = int(np.clip(signs.PROBED // len(lines.places), signs.FEW, _COMPARED))
+    across = np.unique(lines.across[np.linspace(0, len(lines.across) - 1, count, dtype=int)])
     for step in (-1, 1):
         depth = min(signs.EDGE, len(plain) - signs.FEW, signs.run(plain[::step]))
         if depth < 1:
             continue
         inwards = lines.places[::step]
-        numbers = lines.values(inwards, signs.probe(lines.across, len(inwards)))
+        numbers = lines.values(inwards, across)
         numbers[:, np.isin(inwards, [*gone, *lines.judged[found]])] = np.nan
         for place in reversed(range(depth)):
             line, inside = numbers[:, place], numbers[:, place + 1 :]

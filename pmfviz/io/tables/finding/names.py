@@ -12,7 +12,7 @@ from pmfviz.io.tables.numbers import to_number
 
 ID = re.compile(r"(?i:(.*[\W_])?(sample|subject|patient)?id([\W_].*)?)|.*[a-z]I[Dd]")
 PLACE = re.compile(r"(?i)(lat(itude)?|lon(g|gitude)?|easting|northing|depth)( ?[(\[].*|_\D+)?")
-SPECTRAL = re.compile(r"(?i)(wave(length|number)s?|m/?z)([\W_].*)?")
+SPECTRAL = re.compile(r"(?i)(wave(length|number)s?|raman shift|m/?z)([\W_].*)?")
 # These could name a measurement too, so they count only over whole or sorted numbers.
 KEY = re.compile(
     r"(?i)(.*[\W_])?(index|number|code|time|m/?z)|sample([\W_]+n[or]\W*)?|(?-i:No\.?)|#"
@@ -54,6 +54,10 @@ class Titles:
         """A plain word or nothing, where most lines have a name of another kind."""
         shares = np.bincount(self.kinds)[self.kinds] / len(self.kinds)
         return (self.kinds <= PLAIN) & (shares <= 1 - signs.MOSTLY)
+
+    @property
+    def single(self) -> Mask:
+        return np.bincount(self._codes)[self._codes] == 1
 
     def _matching(self, pattern: re.Pattern[str]) -> Mask:
         return np.fromiter(map(bool, map(pattern.fullmatch, self._distinct)), bool)[self._codes]

@@ -48,9 +48,9 @@ def find_row_roles(grid: Grid, layout: Layout, columns: Indices) -> None:
     odd = lines.titles.odd
     stated = odd & lines.titles.match(names.SIGMA)
     leaves, uses, doubtful = judge(lines, stated.astype(int), may_lead=odd)
-    # Only a row with a title can leave, but for an axis under the names.
-    titled = odd | (lines.titles.kinds == names.PLAIN)
-    titled[0] |= layout.heading_row is not None
+    # Only a row with a title of its own can leave, but for an axis under the names.
+    titled = lines.titles.single & (odd | (lines.titles.kinds == names.PLAIN))
+    titled[0] |= layout.heading_row is not None and lines.titles.kinds[0] == names.NONE
     top, bottom = signs.run(leaves & titled), len(leaves) - signs.run((leaves & titled)[::-1])
     if top < bottom:
         for place in [*range(top), *range(bottom, len(leaves))]:

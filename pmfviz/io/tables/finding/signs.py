@@ -102,7 +102,8 @@ def is_statistic(line: Array, others: Array, suspected: bool) -> bool:
     exact = _SIX_DIGITS * np.abs(line)
     rounded = exact + max(units, default=0) / 2
     spreads = [np.nanstd(others, axis=1, ddof=ddof) for ddof in (0, 1)]
-    statistics = [*spreads, np.nanmean(others, 1), *np.nanquantile(others, [0, 0.5, 1], 1)]
+    centres_and_ends = np.nanmean, np.nanmedian, np.nanmin, np.nanmax
+    statistics = [*spreads, *(statistic(others, axis=1) for statistic in centres_and_ends)]
     # Where rounding is as coarse as the differences between lines, any line might come close.
     fine = mostly(WILD * rounded < spreads[0])
     matches = np.all(np.abs(line - statistics) <= (rounded if fine else exact), axis=1).any()
