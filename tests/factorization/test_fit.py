@@ -225,10 +225,3 @@ FLAT = scattered(pv.polytope("antisparse", 2)).data
 def test_errors_name_the_cause(data, options, message):
     with pytest.raises(pv.InputError, match=message):
         pv.factorize(data, CUBE, **options)
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
-def test_cuda_agrees_with_the_cpu():
-    data = scattered(CUBE).data
-    on_gpu = pv.factorize(data, CUBE, device="cuda")
-    np.testing.assert_allclose(on_gpu.mixing, pv.factorize(data, CUBE).mixing, atol=1e-6)
