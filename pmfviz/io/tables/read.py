@@ -97,7 +97,7 @@ def read_table(
         sigma_part,
         image,
         skip_incomplete,
-        tuple(features or ()),
+        () if features is None else tuple(features),
     )
     return _read(source, options, None)
 

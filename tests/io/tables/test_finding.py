@@ -334,6 +334,12 @@ def test_close_masses_keep_their_own_names(read):
     assert [*map(float, table.names)] == table.axis.tolist() == masses.tolist()
 
 
+def test_an_axis_may_group_its_thousands(read):
+    head = "Sample;980,5;1.080,5;1.180,5;1.280,5;1.380,5"
+    table = read(lines(head, text(SITES, True, header=False, sep=";", decimal=",")))
+    assert table.axis.tolist() == [980.5, 1080.5, 1180.5, 1280.5, 1380.5]
+
+
 def test_a_few_uneven_bands_are_an_axis(read):
     table = read(lines("Sample,412,443,490,510,670", SITE_BODY))
     assert (table.axis.tolist(), table.values.shape) == ([412, 443, 490, 510, 670], (20, 5))

@@ -201,6 +201,7 @@ def test_features_that_are_known_stay_values(read):
     content = FRAME.assign(a=np.arange(12)).to_csv()
     assert read(content).names == ("é", "c")
     assert read(content, features=["a", "absent"]).names == ("a", "é", "c")
+    assert read(content, features=FRAME.columns).names == ("a", "é", "c")
 
 
 def test_only_rows_that_run_along_a_spectrum_bring_advice_to_transpose(read):

@@ -75,5 +75,6 @@ def spelled_axis(names: list[str]) -> tuple[Array, str]:
     units = {match[2] for match in found.values()}
     axis = np.full(len(names), np.nan)
     if len(units) == 1:
-        axis[[*found]] = [to_number(match[1].replace(",", ".")) for match in found.values()]
+        mark = "," if any("," in match[1] for match in found.values()) else "."
+        axis[[*found]] = [to_number(match[1], mark) for match in found.values()]
     return axis, min(units, default="")
