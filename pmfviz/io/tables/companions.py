@@ -79,8 +79,9 @@ def _matching_samples(table: Table, stated: Table) -> Indices:
         {name: column.astype(str).tolist() for name, column in each.labels.items()}
         for each in (table, stated)
     )
-    shared = [(name, name) for name in ours if name in theirs]
-    shared += [(one, other) for one in ours for other in theirs if {*ours[one]} == {*theirs[other]}]
+    shared = [(name, name) for name in ours if name in theirs] or [
+        (one, other) for one in ours for other in theirs if {*ours[one]} == {*theirs[other]}
+    ]
     if shared:
         name, wanted, given = shared[0][0], ours[shared[0][0]], theirs[shared[0][1]]
         places = {label: place for place, label in enumerate(given)}

@@ -7,7 +7,7 @@ from pmfviz.subsampling import subsample
 
 MANY = 8  # numbers; so many fall in order by chance once in 20,000 times
 FEW = 3  # numbers; fewer show no pattern at all
-WILD = 10  # times the spread of the others
+WILD = 10  # times the size or the variation of the others
 EDGE = 12  # lines at each end of a table, where all that is no value stands
 MOSTLY = 0.75
 _UNEVEN = 0.3  # of a step: rounding and jitter

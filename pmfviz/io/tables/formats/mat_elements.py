@@ -28,7 +28,7 @@ def checked(file: File) -> bytes:
     for kind, data in _elements(memoryview(file.content)[_HEADER:], order):
         if kind == _COMPRESSED:
             # A variable starts by stating its size.
-            tag = zlib.decompressobj().decompress(data, _TAG)
+            tag = zlib.decompressobj().decompress(data[:1024], _TAG)
             _, stated = struct.unpack(f"{order}II", tag)
             require_size(size + stated, f"Unpacked, {file.name}")
             data = _unpacked(data, stated)

@@ -114,9 +114,9 @@ def _unpacked(file: File) -> File:
 
 
 def _text(file: File) -> str:
-    text = file.text
     if file.suffix == ".json":
         raise InputError(f"{file.name} is JSON, not a table. A saved model is for `pmfviz apply`.")
+    text = file.text
     if _NO_TEXT.search(text[:_SNIFFED]):
         family, _, kind = (MimeTypes().guess_type(file.name)[0] or "").partition("/")
         if what := _MEDIA.get(family) or _MEDIA.get(kind):
